@@ -1,0 +1,28 @@
+"""Turn a few Hangul glyphs into a complete, installable font.
+
+>>> import hanbeol
+>>> hanbeol.expand("glyphs/").save("my.ttf")
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from hanbeol.errors import HanbeolError
+
+if TYPE_CHECKING:
+    from hanbeol.expansion import expand
+    from hanbeol.typeface.check import check
+
+__all__ = ["HanbeolError", "check", "expand"]
+
+# Imported on first use, so that the quick commands do not wait for the heavy libraries.
+_HOMES = {
+    "check": "hanbeol.typeface.check",
+    "expand": "hanbeol.expansion",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'hanbeol' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

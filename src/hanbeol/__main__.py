@@ -1,0 +1,3 @@
+from hanbeol.cli import main
+
+main()

@@ -1,0 +1,27 @@
+"""The `hanbeol` command. Each subcommand is a few lines over the library call of the same name."""
+
+import logging
+import sys
+
+import typer
+
+from hanbeol.errors import HanbeolError
+
+app = typer.Typer(
+    help="Turn a few Hangul glyphs into a complete, installable font.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def main() -> None:
+    # Korean must not crash a console that cannot show it.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    logging.basicConfig(format="%(message)s", level=logging.CRITICAL)
+    logging.getLogger("hanbeol").setLevel(logging.INFO)
+    try:
+        app()
+    except HanbeolError as error:
+        sys.exit(f"error: {error}")

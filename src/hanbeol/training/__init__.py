@@ -1,0 +1,1 @@
+"""What all models share: the font corpus, the training loop, checkpoints and weights files."""

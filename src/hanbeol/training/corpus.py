@@ -1,0 +1,36 @@
+"""A folder of fonts, as data to learn from."""
+
+import hashlib
+import random
+from collections.abc import Sequence
+from pathlib import Path
+
+from hanbeol.errors import HanbeolError
+from hanbeol.glyphs.fonts import FONT_SUFFIXES, FontFile
+from hanbeol.hangul import KS_X_1001, is_syllable
+
+
+def find_fonts(folder: Path) -> list[Path]:
+    """The fonts in and below a folder, in a fixed order."""
+    found = (path for path in folder.rglob("*") if path.suffix.lower() in FONT_SUFFIXES)
+    paths = sorted(path for path in found if not path.name.startswith("."))
+    if not paths:
+        raise HanbeolError(f"{folder} is not a folder with fonts ({', '.join(FONT_SUFFIXES)}) in it")
+    return paths
+
+
+def fingerprint(paths: Sequence[Path]) -> str:
+    listing = "\n".join(f"{path.name} {path.stat().st_size}" for path in paths)
+    return hashlib.sha256(listing.encode(errors="replace")).hexdigest()[:16]
+
+
+def sample_syllables(font: FontFile, count: int, seed: int) -> list[str]:
+    """Up to `count` of a font's syllables, half of them from outside KS X 1001 where it has those.
+
+    KS X 1001 lacks many pairings of jamo, and a model that never sees them gets them wrong.
+    """
+    chars = [char for char in font.inked if is_syllable(char)]
+    random.Random(f"{seed} {font.path.name}").shuffle(chars)
+    common = set(KS_X_1001)
+    rare = [char for char in chars if char not in common][: count // 2]
+    return rare + [char for char in chars if char in common][: count - len(rare)]

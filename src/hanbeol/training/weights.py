@@ -1,0 +1,41 @@
+"""Weights files: safetensors, with the model's kind, format version and dimensions inside."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+
+from hanbeol.errors import HanbeolError
+from hanbeol.files import replacing
+
+
+def save_weights(
+    path: Path, kind: str, version: int, tensors: Mapping[str, torch.Tensor], config: Mapping[str, Any]
+) -> None:
+    # One metadata key, because safetensors writes several in no fixed order.
+    header = json.dumps({"kind": kind, "version": version, "config": config}, sort_keys=True)
+    data = save({name: t.detach().cpu().contiguous() for name, t in tensors.items()}, {"hanbeol": header})
+    with replacing(path) as draft:
+        draft.write_bytes(data)
+
+
+def load_weights(path: Path, kind: str, version: int) -> tuple[dict[str, torch.Tensor], dict[str, Any]]:
+    """The tensors and the configuration of a file that must be of this kind and version."""
+    try:
+        with safe_open(path, "pt") as file:
+            header = json.loads((file.metadata() or {})["hanbeol"])
+            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (not a dict)
+        found, found_version, config = header["kind"], header["version"], header["config"]
+    except OSError as error:
+        raise HanbeolError(f"cannot read {path}: {error.strerror or error}") from error
+    except (SafetensorError, KeyError, TypeError, ValueError) as error:
+        raise HanbeolError(f"{path} is damaged, or is not a file that `hanbeol train` wrote") from error
+    if found != kind:
+        raise HanbeolError(f"{path} holds a {found}, not a {kind}")
+    if found_version != version:
+        raise HanbeolError(f"{path} has format {found_version}, and this hanbeol reads {version}: upgrade it")
+    return tensors, config

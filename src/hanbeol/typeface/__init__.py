@@ -1,0 +1,1 @@
+"""Outlines to font files: tracing, spacing, names, export and the checker."""
