@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from hanbeol.cli import train
 from hanbeol.errors import HanbeolError
 
 app = typer.Typer(
@@ -14,6 +15,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+
+
+app.add_typer(train.app, name="train")
 
 
 def main() -> None:

@@ -30,7 +30,7 @@ def sample_syllables(font: FontFile, count: int, seed: int) -> list[str]:
     KS X 1001 lacks many pairings of jamo, and a model that never sees them gets them wrong.
     """
     chars = [char for char in font.inked if is_syllable(char)]
-    random.Random(f"{seed} {font.path.name}").shuffle(chars)
+    random.Random(f"{seed} {font.path.stem}").shuffle(chars)
     common = set(KS_X_1001)
     rare = [char for char in chars if char not in common][: count // 2]
     return rare + [char for char in chars if char in common][: count - len(rare)]

@@ -1,0 +1,36 @@
+"""`hanbeol train MODEL`"""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+app = typer.Typer(help="Train a model on your own data.", no_args_is_help=True, rich_markup_mode=None)
+
+
+class Device(StrEnum):
+    AUTO = "auto"
+    CPU = "cpu"
+    CUDA = "cuda"
+
+
+Fonts = Annotated[Path, typer.Option(metavar="DIR", help="A folder of Korean fonts.")]
+Output = Annotated[Path, typer.Option("--output", "-o", help="The weights file to write.")]
+Steps = Annotated[int | None, typer.Option(min=1, help="By default, as many as the shipped weights had.")]
+Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1)]
+
+
+@app.command()
+def strokes(
+    fonts: Fonts,
+    output: Output = Path("strokes.safetensors"),
+    steps: Steps = None,
+    seed: Seed = 0,
+    device: Device = Device.AUTO,
+) -> None:
+    """Train the default engine. Repeat the command to resume an interrupted run."""
+    from hanbeol.engines.strokes.training import STEPS, train_strokes
+    from hanbeol.training.loop import Run
+
+    train_strokes(fonts, Run(output, steps or STEPS, seed, device))
