@@ -39,9 +39,10 @@ def reading_image(path: Path) -> Iterator[None]:
         raise HanbeolError(f"{path}: unreadable: {getattr(error, 'strerror', None) or error}") from error
 
 
-def open_image(path: Path) -> Image.Image:
-    """The first picture in a file, loaded, and turned as its EXIF says."""
-    with reading_image(path), Image.open(path, formats=IMAGE_FORMATS) as image:
+def open_image(path: Path, frame: int = 0, formats: tuple[str, ...] = IMAGE_FORMATS) -> Image.Image:
+    """One picture of a file, loaded, and turned as its EXIF says."""
+    with reading_image(path), Image.open(path, formats=formats) as image:
+        image.seek(frame)
         if image.width * image.height > MOST_PIXELS:
             raise Image.DecompressionBombError
         return ImageOps.exif_transpose(image)

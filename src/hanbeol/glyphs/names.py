@@ -6,7 +6,8 @@ from pathlib import Path
 
 from hanbeol.hangul import EXTRAS, is_syllable
 
-CONTACT_SHEET = "contact-sheet.png"
+CONTACT_SHEET, CUT_RECORD = "contact-sheet.png", "cut.json"
+_BOOKKEEPING = ("thumbs.db", "desktop.ini", CONTACT_SHEET, CUT_RECORD)
 
 # A further sample, as we name it (가-2) and as people and file managers do (가_2, 가 2, 가 (2)).
 _NAME = re.compile(r"(?P<name>.+?)(?:[-_ ](?P<number>\d{1,6})| ?\((?P<copy>\d{1,6})\))?", re.DOTALL)
@@ -15,7 +16,7 @@ _CODE = re.compile(r"(?P<prefix>uni|u[+_]?|0x)?(?P<code>[0-9a-f]{4,5})", re.IGNO
 
 def is_passed_over(path: Path) -> bool:
     """Whether a file is a system's or our own bookkeeping, and no glyph."""
-    return path.name.startswith(".") or path.name.lower() in ("thumbs.db", "desktop.ini", CONTACT_SHEET)
+    return path.name.startswith(".") or path.name.lower() in _BOOKKEEPING
 
 
 def parse_name(stem: str) -> tuple[str, int] | None:
