@@ -1,0 +1,87 @@
+"""Judge an alignment: which labels are certain, and where the text and the page disagree."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+import numpy as np
+
+from hanbeol.intake.transcription import Kind, Token
+from hanbeol.intake.writing.alignment import Step
+from hanbeol.intake.writing.evidence import Evidence
+
+log = logging.getLogger(__name__)
+
+# The reader confirms a label at this cost or less, which one plainly wrong jamo exceeds.
+CONFIRMED = 4.0
+# Unrelated Korean text lines up with about a tenth of a page's syllables by chance.
+LEAST_AGREEMENT = 0.27
+# So many unconfirmed syllables in a row are other words, not bad handwriting.
+LONGEST_DOUBT = 5
+QUOTED = 12
+
+
+@dataclass(frozen=True)
+class Label:
+    run: int
+    token: int | None
+    confirmed: bool = False
+    fault: str | None = None
+
+
+def labels_of(steps: Sequence[Step], evidence: Evidence, tokens: Sequence[Token]) -> list[Label]:
+    """The steps but for punctuation. Around a disagreement, only what the reader confirms keeps its label."""
+    labels = [
+        Label(run, token, token is not None and _confirms(evidence, run, tokens[token]))
+        for run, token in steps
+        if token is None or tokens[token].kind is not Kind.PUNCTUATION
+    ]
+    needed = np.cumsum([token.kind is not Kind.PUNCTUATION for token in tokens])
+    for start, stop in _unconfirmed_stretches(labels):
+        around = [label.token for label in labels[max(0, start - 1) : stop + 1]]
+        placed = [token for token in around if token is not None]
+        unbroken = len(placed) == len(around) and needed[placed[-1]] - needed[placed[0]] == len(placed) - 1
+        misread = sum(tokens[token].kind is Kind.SYLLABLE for token in placed) - 2
+        if not unbroken or misread >= LONGEST_DOUBT:
+            for index in range(start, stop):
+                labels[index] = replace(labels[index], fault=_fault(labels[index], placed, tokens))
+    return labels
+
+
+def agrees(labels: Sequence[Label], evidence: Evidence, tokens: Sequence[Token]) -> bool:
+    """Whether the text is this page's at all. Either may hold more than the other."""
+    letters = [token for token in tokens if token.kind is not Kind.PUNCTUATION]
+    readable = sum(token.kind is Kind.SYLLABLE for token in letters)
+    possible = readable * min(1, len(evidence.path) / len(letters))
+    return bool(labels) and sum(label.confirmed for label in labels) >= LEAST_AGREEMENT * possible
+
+
+def warn_of_missing(tokens: Sequence[Token], found: set[int]) -> None:
+    letters = [
+        (index in found, token) for index, token in enumerate(tokens) if token.kind is not Kind.PUNCTUATION
+    ]
+    for is_found, group in groupby(letters, key=lambda pair: pair[0]):
+        if not is_found:
+            missing = [token for _, token in group]
+            place = missing[0].place + (f" to {missing[-1].place}" if len(missing) > 1 else "")
+            quoted = "".join(token.char for token in missing[:QUOTED]) + "…" * (len(missing) > QUOTED)
+            log.warning("%s: %s is in the text, but was not found in the writing", place, quoted)
+
+
+def _confirms(evidence: Evidence, run: int, token: Token) -> bool:
+    return (
+        token.kind is Kind.SYLLABLE and evidence.misreading(np.array([run]), [token.char]).item() <= CONFIRMED
+    )
+
+
+def _unconfirmed_stretches(labels: Sequence[Label]) -> Iterator[tuple[int, int]]:
+    flags = np.array([False, *(not label.confirmed for label in labels), False])
+    return iter(np.flatnonzero(np.diff(flags)).reshape(-1, 2).tolist())
+
+
+def _fault(label: Label, neighbours: list[int], tokens: Sequence[Token]) -> str:
+    if label.token is not None:
+        return "the text and the page disagree around here, so its label is uncertain"
+    where = f", near {tokens[neighbours[0]].place} ({tokens[neighbours[0]].char})" if neighbours else ""
+    return f"it is on the page but not in the text{where}"

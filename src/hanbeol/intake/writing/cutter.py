@@ -1,0 +1,122 @@
+"""Pages and their text to cuts, a page at a time."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hanbeol.errors import HanbeolError
+from hanbeol.intake.cuts import Cut, Page
+from hanbeol.intake.transcription import Kind, Token, tokens_of
+from hanbeol.intake.writing.agreement import Label, agrees, labels_of, warn_of_missing
+from hanbeol.intake.writing.alignment import align
+from hanbeol.intake.writing.evidence import Evidence
+from hanbeol.intake.writing.frame import Placed, in_one_frame
+from hanbeol.intake.writing.leaf import lay_flat
+from hanbeol.intake.writing.orientation import oriented
+from hanbeol.intake.writing.prompts import without_prompt_cells, without_prompt_lines
+
+log = logging.getLogger(__name__)
+
+DIRECTIONS = ("auto", "horizontal", "vertical")
+# A syllable's side in the page's pixels: under the first it gives a rough font, under the second none.
+COARSE, UNUSABLE = 32, 9
+ASIDES = {
+    Kind.HANJA: "Hanja",
+    Kind.ARCHAIC: "an archaic syllable",
+    Kind.LETTER: "not a syllable, so its label cannot be checked",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class _Found:
+    cut: Cut
+    placed: Placed
+    token: int | None
+    note: bool
+
+
+def cut_writing(pages: Iterable[Page], text: str | None, direction: str = "auto") -> list[Cut]:
+    """Every character on the pages, in reading order, labelled from the text if there is one."""
+    if direction not in DIRECTIONS:
+        raise HanbeolError(f"unknown direction {direction!r}: choose {', '.join(DIRECTIONS)}")
+    tokens = [] if text is None else tokens_of(text)
+    found: list[_Found] = []
+    problems = []
+    for number, page in enumerate(pages):
+        cursor = next((each.token + 1 for each in reversed(found) if each.token is not None), 0)
+        result = _cut_page(page, number, tokens, cursor, direction)
+        if isinstance(result, str):
+            problems.append(result)
+        else:
+            found += result
+    if not found:
+        raise HanbeolError("\n".join(problems) or "there are no pages to cut")
+    for problem in problems:
+        log.warning("%s", problem)
+    warn_of_missing(tokens, {each.token for each in found if each.token is not None})
+    has_large = any(not (each.note or each.cut.fault or each.cut.aside) for each in found)
+    cuts = []
+    for each, glyph in zip(found, in_one_frame([each.placed for each in found]), strict=True):
+        small = (
+            "a small two-row note, where there is larger text" if each.note and has_large and tokens else None
+        )
+        cuts.append(replace(each.cut, glyph=glyph, aside=each.cut.aside or small))
+    return cuts
+
+
+def _cut_page(
+    page: Page, number: int, tokens: Sequence[Token], cursor: int, direction: str
+) -> list[_Found] | str:
+    """What is on the page, or else why it gives nothing."""
+    syllables = "".join(token.char for token in tokens if token.kind is Kind.SYLLABLE)
+    leaf = lay_flat(page)
+    evidence = leaf and oriented(without_prompt_cells(leaf), syllables, direction)
+    if not evidence or not len(evidence.path):
+        return (
+            f"{page.name} shows no writing: check that it is the right file, and that the pen is dark enough"
+        )
+    _check_resolution(evidence)
+    if not tokens:
+        labels = [Label(run, None) for run in evidence.likeliest_cutting()]
+    else:
+        evidence = without_prompt_lines(evidence, syllables)
+        evidence.read_rivals(set(syllables))
+        labels = labels_of(align(evidence, tokens, cursor), evidence, tokens)
+        if not agrees(labels, evidence, tokens):
+            seen = "".join(map(evidence.likeliest, evidence.path[:12]))
+            return (
+                f"{page.name} does not match the text: it seems to begin {seen}, and the text from "
+                f"{tokens[min(cursor, len(tokens) - 1)].place} on is not there. Give what is written on the page"
+            )
+    return [_lifted(evidence, label, tokens, number, place) for place, label in enumerate(labels, 1)]
+
+
+def _check_resolution(evidence: Evidence) -> None:
+    layout = evidence.layout
+    side = round(np.median([layout.box_on_page(run).side for run in evidence.path]))
+    if side < UNUSABLE:
+        raise HanbeolError(
+            f"{layout.leaf.name} has only about {side} pixels a character, too few to show the strokes: "
+            "scan it at a higher resolution, or photograph it closer"
+        )
+    if side < COARSE:
+        log.warning(
+            "%s has a low resolution, about %d pixels a character, so fine detail is lost: "
+            "if you can, scan it at %d or more",
+            layout.leaf.name,
+            side,
+            2 * COARSE,
+        )
+
+
+def _lifted(evidence: Evidence, label: Label, tokens: Sequence[Token], page: int, place: int) -> _Found:
+    layout, run = evidence.layout, label.run
+    token = None if label.token is None else tokens[label.token]
+    source = f"{layout.leaf.name}, {token.place if token else f'character {place}'}"
+    glyph = layout.glyph(run, token.char if token else "", source)
+    cut = Cut(glyph, layout.leaf.name, layout.box_on_page(run), label.fault, token and ASIDES.get(token.kind))
+    note = layout.runs.within_line(run)[0].line.note
+    line = int(layout.runs.line[run]), layout.is_gloss(run)
+    return _Found(cut, Placed(glyph, (page, note, line[1]), line, layout.vertical), label.token, note)

@@ -1,0 +1,122 @@
+"""From a flat leaf to its lines in reading order, each cut into pieces."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import cv2
+import numpy as np
+from scipy.ndimage import find_objects, label
+
+from hanbeol.errors import HanbeolError
+from hanbeol.glyphs.glyph import Box, Glyph
+from hanbeol.intake.ink import Grey
+from hanbeol.intake.writing.columns import find_columns
+from hanbeol.intake.writing.leaf import Leaf
+from hanbeol.intake.writing.lines import Line, find_lines, typical_height
+from hanbeol.intake.writing.pieces import HEIGHT, cut_into_pieces
+from hanbeol.intake.writing.runs import Runs
+
+# In letters: the gap between two facing pages, and the least width of the writing on each.
+GUTTER, BLOCK = 3.0, 8.0
+# Lines whose heights differ by less than this factor are in one size of writing.
+SAME_SIZE = 1.3
+# In line heights, all lines together. A full newspaper page has about 5,000.
+MOST_WRITING = 8_000
+# In line heights: the largest tone dot, and how far left of its column's middle a gloss may reach.
+TONE_DOT, GLOSS = 0.27, 0.14
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    leaf: Leaf
+    """Turned so that its lines run from left to right."""
+    vertical: bool
+    runs: Runs
+
+    def picture(self, run: int) -> Grey:
+        """A run's ink, upright, at the reading size."""
+        pieces, start, stop = self.runs.within_line(run)
+        return self._upright(pieces.picture(start, stop), HEIGHT)
+
+    def glyph(self, run: int, char: str, source: str) -> Glyph:
+        """A run's ink, upright, at the leaf's size. In a line it keeps its height on the leaf."""
+        pieces, start, stop = self.runs.within_line(run)
+        ink = self._upright(pieces.ink_on_leaf(start, stop), pieces.height)
+        return Glyph.from_ink(char, ink / np.float32(max(1, ink.max())), source).moved(1, 0, pieces.line.top)
+
+    def box_on_page(self, run: int) -> Box:
+        pieces, start, stop = self.runs.within_line(run)
+        boxes = pieces.boxes[start:stop] * pieces.height + (pieces.line.left, pieces.line.top) * 2
+        return self.leaf.on_page(Box(*boxes[:, :2].min(0), *boxes[:, 2:].max(0)))
+
+    def is_gloss(self, run: int) -> bool:
+        """Whether it is small and set to the right of its column, as the reading under a Hanja is."""
+        pieces, start, stop = self.runs.within_line(run)
+        leftmost = np.average(pieces.boxes[start:stop, 3], weights=pieces.mass[start:stop])
+        return bool(self.vertical and leftmost - pieces.line.middle.mean() / pieces.height < GLOSS)
+
+    def _upright(self, ink: Grey, height: float) -> Grey:
+        return _without_tone_dots(np.ascontiguousarray(np.rot90(ink, -1)), height) if self.vertical else ink
+
+
+def lay_out(upright: Leaf, vertical: bool) -> Layout | None:
+    """None where nothing on the leaf could be a character."""
+    leaf = upright.turned(vertical)
+    lines = []
+    for left, right in _blocks(leaf, vertical):
+        block = leaf.part(left, right)
+        found = (find_columns(block) if vertical else None) or find_lines(block)
+        lines += [replace(line, left=line.left + left) for line in found]
+    heights = [_corrected_height(line, lines) for line in lines]
+    if (
+        sum(line.ink.any(0).sum() / height for line, height in zip(lines, heights, strict=True))
+        > MOST_WRITING
+    ):
+        raise HanbeolError(
+            f"{leaf.name} has more than {MOST_WRITING:,} characters or marks: crop it to the writing that you want"
+        )
+    pieces = [each for each in map(cut_into_pieces, lines, heights) if each]
+    return Layout(leaf, vertical, Runs.of(pieces)) if pieces else None
+
+
+def _blocks(leaf: Leaf, vertical: bool) -> list[tuple[int, int]]:
+    """The spans that are read one after another: facing pages, or the ruled tiers of a newspaper."""
+    profile = (leaf.ink > 127).sum(0)
+    ruled = (leaf.upright_rules > 0).mean(0) > 0.3
+    gaps = [gap for (gap,) in find_objects(label((profile <= 0.02 * profile.max()) | ruled)[0])]
+    gaps = [gap for gap in gaps if gap.stop - gap.start > GUTTER * leaf.size or ruled[gap].any()]
+    widths = np.array([0, *(end for gap in gaps for end in (gap.start, gap.stop)), len(profile)]).reshape(
+        -1, 2
+    )
+    wide = np.diff(widths)[:, 0] > BLOCK * leaf.size
+    tall = (leaf.ink > 127).any(1).sum() > 3 * leaf.size
+    parting = [
+        (gap.start + gap.stop) // 2
+        for gap, sides in zip(gaps, pairwise(wide), strict=True)
+        if tall and (any(sides) if vertical and ruled[gap].any() else all(sides) and not ruled[gap].any())
+    ]
+    return [
+        (left, right)
+        for left, right in pairwise([0, *parting, len(profile)])
+        if leaf.ink[:, left:right].any()
+    ]
+
+
+def _without_tone_dots(ink: Grey, height: float) -> Grey:
+    """Middle Korean marks a syllable's pitch with a dot or two on its left."""
+    _, blots, stats, centres = cv2.connectedComponentsWithStats((ink > 40).view(np.uint8))
+    small = stats[:, 2:4].max(1) < TONE_DOT * height
+    body = stats[1:][~small[1:]]
+    if not len(body):
+        return ink
+    dots = small & (centres[:, 0] < body[:, cv2.CC_STAT_LEFT].min() + 0.03 * height)
+    return ink * ~cv2.dilate(dots[blots].view(np.uint8), np.ones((3, 3), np.uint8)).view(np.bool_)
+
+
+def _corrected_height(line: Line, lines: list[Line]) -> float:
+    """A short line may lack tall letters, and a line of scraps must not be magnified into writing."""
+    usual = typical_height([other for other in lines if other.note == line.note])
+    trust = min(0.7, line.ink.any(0).sum() / (12 * line.height))
+    if abs(np.log(line.height / usual)) > np.log(SAME_SIZE):
+        trust = min(1.0, 0.5 + trust)
+    return float(max(line.height**trust * usual ** (1 - trust), 0.3 * usual))

@@ -1,0 +1,71 @@
+"""Which way up a page is, and whether it is read in lines or in columns."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import cv2
+import numpy as np
+
+from hanbeol.intake.ink import resized
+from hanbeol.intake.writing.evidence import Evidence, read_pictures
+from hanbeol.intake.writing.layout import lay_out
+from hanbeol.intake.writing.leaf import Leaf
+
+# With this share of its pairs of neighbours in the text, a way of reading a page needs no rival.
+CONVINCING = 0.3
+# A grid of separate letters is as much columns as lines, and is read in lines.
+CLEARLY_COLUMNS = 1.15
+SAMPLE = 40
+# How much likelier, as a logarithm for each letter, another way up must read.
+BETTER_TURNED = 1.0
+
+
+def oriented(leaf: Leaf, syllables: str, direction: str) -> Evidence | None:
+    """The way of reading the leaf that agrees best with the text's syllables, or with none, the likeliest."""
+    pairs = set(pairwise(syllables))
+    best, most = None, -1
+    for evidence in _ways(leaf, direction):
+        reading = [evidence.likeliest(run) for run in evidence.path]
+        found = sum(pair in pairs for pair in pairwise(reading))
+        if found > most:
+            best, most = evidence, found
+        if not pairs or found > CONVINCING * min(len(reading), len(syllables)):
+            break
+    return best
+
+
+def _ways(leaf: Leaf, direction: str) -> Iterator[Evidence]:
+    first, *others = _directions(leaf, direction)
+    layout = lay_out(leaf, first)
+    if layout is None:
+        return
+    yield (evidence := Evidence(layout))
+    if quarters := _turn_needed(evidence):
+        leaf = leaf.turned(quarters)
+        others = _directions(leaf, direction)
+    yield from (Evidence(layout) for vertical in others if (layout := lay_out(leaf, vertical)))
+
+
+def _directions(leaf: Leaf, direction: str) -> list[bool]:
+    """Whether the writing is vertical: the possibilities, the likelier first."""
+    if direction != "auto":
+        return [direction == "vertical"]
+    # Ink that is smeared along its lines keeps the gaps between them.
+    small = np.pad(resized(leaf.ink, 6 / leaf.size), 24).astype(np.float32)
+    lines, columns = (cv2.norm(cv2.blur(small, smear)) ** 2 for smear in ((24, 4), (4, 24)))
+    lines, columns = (each - cv2.norm(cv2.blur(small, (24, 24))) ** 2 for each in (lines, columns))
+    return [True, False] if columns > CLEARLY_COLUMNS * lines else [False, True]
+
+
+def _turn_needed(evidence: Evidence) -> int:
+    """The quarter turns anticlockwise after which the letters read best."""
+    sample = evidence.path[:: len(evidence.path) // SAMPLE + 1]
+    if not len(sample):
+        return 0
+    pictures = [evidence.layout.picture(run) for run in sample]
+    scores = []
+    for quarters in range(4):
+        found = read_pictures([np.rot90(picture, quarters) for picture in pictures])
+        certainty = found.whole + found.initial.max(1) + found.vowel.max(1) + found.final.max(1)
+        scores.append(np.maximum(certainty, -5).mean() + BETTER_TURNED * (quarters == 0) / 2)
+    return int(np.argmax(scores))

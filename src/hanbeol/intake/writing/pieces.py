@@ -1,0 +1,146 @@
+"""Cut a line at every place where one character might end, so that each is a run of whole pieces."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from scipy.ndimage import find_objects, minimum_filter1d
+
+from hanbeol.intake.ink import Grey, resized
+from hanbeol.intake.writing.lines import Line
+from hanbeol.intake.writing.tracks import Floats
+
+# A line is this many pixels high while it is cut and read. Lengths in `Pieces` are in line heights.
+HEIGHT = 44
+# What a seam pays for each pixel that it moves sideways, in pixels of ink.
+SWERVE = 0.06
+MOST_SEVERED = 3.2
+# The least ink in a piece, in strokes as long as the line is high: between clean seams, and otherwise.
+LEAST_PIECE, LEAST_SEVERED_PIECE = 0.03, 0.3
+
+
+@dataclass(frozen=True, eq=False)
+class Pieces:
+    line: Line
+    height: float
+    """The line's height on the leaf, as its neighbours correct it."""
+    ink: Grey
+    owner: NDArray[np.int16]
+    """For each pixel of `ink`, the number of the piece between whose seams it lies."""
+    boxes: Floats
+    """[n, 4]: left, top, right, bottom."""
+    mass: Floats
+    """[n]: its ink, in strokes as long as the line is high."""
+    severed: Floats
+    """[n + 1]: how many strokes each seam cuts through. The line's two ends cut none."""
+
+    def __len__(self) -> int:
+        return len(self.mass)
+
+    def picture(self, start: int, stop: int) -> Grey:
+        """A run of pieces, at the reading size."""
+        columns = self._columns(start, stop)
+        owner = self.owner[:, columns]
+        return self.ink[:, columns] * ((owner >= start) & (owner < stop))
+
+    def ink_on_leaf(self, start: int, stop: int) -> Grey:
+        """A run of pieces at full size."""
+        columns, zoom = self._columns(start, stop), self.line.ink.shape[1] / self.ink.shape[1]
+        left, right = int(columns.start * zoom), int(np.ceil(columns.stop * zoom))
+        ink = self.line.ink[:, left:right]
+        owner = cv2.resize(self.owner[:, columns], ink.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+        return ink * ((owner >= start) & (owner < stop))
+
+    def _columns(self, start: int, stop: int) -> slice:
+        boxes = self.boxes[start:stop] * HEIGHT
+        return slice(
+            max(0, round(boxes[:, 0].min()) - 2), min(self.ink.shape[1], round(boxes[:, 2].max()) + 2)
+        )
+
+
+def cut_into_pieces(line: Line, height: float) -> Pieces | None:
+    """None if the line has too little ink to hold a character."""
+    ink = resized(line.ink, HEIGHT / height)
+    marks = ink > min(100, ink.max() // 2)
+    if not marks.any():
+        return None
+    coverage = ink / np.float32(255)
+    # Ink over half the outline: unlike a distance transform, this also measures a hairline.
+    stroke = max(0.7, 2 * float(coverage.sum()) / float(_outline(coverage)))
+    seams = _seams(coverage, float(line.middle.mean()) * HEIGHT / height)
+    seams = _distinct(seams, coverage * marks, stroke)
+    crossed = np.zeros((len(ink), ink.shape[1] + 1), np.int16)
+    rows = np.arange(len(ink))
+    np.add.at(crossed, (rows, seams), 1)
+    owner = np.cumsum(crossed, 1, dtype=np.int16)[:, :-1]
+    windows = find_objects((owner + 1) * marks, len(seams) + 1)
+    if None in windows:
+        return None
+    boxes = np.array([(x.start, y.start, x.stop, y.stop) for y, x in windows]) / HEIGHT
+    mass = np.bincount(owner.ravel(), coverage.ravel()) / (stroke * HEIGHT)
+    return Pieces(
+        line, height, ink, owner, boxes, mass, np.pad((coverage * marks)[rows, seams].sum(1) / stroke, 1)
+    )
+
+
+def cheapest_paths(cost: NDArray[np.floating]) -> tuple[NDArray[np.float32], NDArray[np.intp]]:
+    """For each pixel, the cost of the cheapest path to it from the top row, and its column a row higher."""
+    height, width = cost.shape
+    totals = np.full((height, width + 2), np.inf, np.float32)
+    totals[0, 1:-1] = cost[0]
+    for row in range(1, height):
+        above = totals[row - 1]
+        totals[row, 1:-1] = cost[row] + np.minimum(above[1:-1], np.minimum(above[:-2], above[2:]) + SWERVE)
+    above = np.roll(totals, 1, 0)
+    left, straight, right = above[:, :-2] + SWERVE, above[:, 1:-1], above[:, 2:] + SWERVE
+    steps = np.where(straight <= np.minimum(left, right), 0, np.where(left < right, -1, 1))
+    return totals[:, 1:-1], steps + np.arange(width)
+
+
+def _outline(coverage: NDArray[np.float32]) -> np.floating:
+    padded = np.pad(coverage, 1)
+    return np.hypot(np.diff(padded, axis=0)[:, 1:], np.diff(padded, axis=1)[1:]).sum()
+
+
+def _seams(coverage: NDArray[np.float32], middle: float) -> NDArray[np.intp]:
+    """[n, rows]: the columns of the paths across the line that are cheaper than those beside them."""
+    # The blur keeps a path clear of the strokes, and stops it slipping between diagonal pixels.
+    cost = 0.6 * coverage + 0.4 * cv2.GaussianBlur(coverage, (0, 0), 1.0)
+    (down, upwards), (up, downwards) = cheapest_paths(cost), cheapest_paths(cost[::-1])
+    through, downwards = down + up[::-1] - cost, downwards[::-1]
+    found = []
+    for anchor in np.clip(np.rint(middle + HEIGHT * np.array([-0.25, 0, 0.25])), 0, len(cost) - 1).astype(
+        int
+    ):
+        totals = through[anchor]
+        columns = np.flatnonzero(totals <= minimum_filter1d(totals, 5) + 1e-4)
+        seams = np.empty((len(cost), len(columns)), np.intp)
+        seams[anchor] = columns
+        for row in range(anchor, 0, -1):
+            seams[row - 1] = upwards[row, seams[row]]
+        for row in range(anchor, len(cost) - 1):
+            seams[row + 1] = downwards[row, seams[row]]
+        found.append(seams.T)
+    # Sorting each row uncrosses the paths, and leaves them unbroken.
+    return np.sort(np.concatenate(found), 0)
+
+
+def _distinct(seams: NDArray[np.intp], coverage: NDArray[np.float32], stroke: float) -> NDArray[np.intp]:
+    """The cleanest of each group of seams that have almost no ink between them."""
+    rows = np.arange(len(coverage))
+    severed = coverage[rows, seams].sum(1) / stroke
+    before = (np.cumsum(coverage, 1, dtype=float) - coverage)[rows, seams].sum(1) / (stroke * HEIGHT)
+    free = (severed < MOST_SEVERED) & _apart(before, 0, severed)
+    free &= _apart(before, coverage.sum() / (stroke * HEIGHT), severed)
+    kept = []
+    bends = np.abs(np.diff(seams, axis=1)).sum(1)
+    for seam in np.argsort(severed + bends * SWERVE / stroke, kind="stable").tolist():
+        if free[seam]:
+            kept.append(seam)
+            free &= _apart(before, before[seam], severed)
+    return seams[sorted(kept)]
+
+
+def _apart(before: Floats, other: float, severed: Floats) -> NDArray[np.bool_]:
+    return np.abs(before - other) > np.where(severed < 0.15, LEAST_PIECE, LEAST_SEVERED_PIECE)

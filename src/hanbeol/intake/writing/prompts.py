@@ -1,0 +1,124 @@
+"""Find the printed prompts of someone else's form, which read better than the writing beside them."""
+
+from collections import Counter
+from dataclasses import replace
+from difflib import SequenceMatcher
+from itertools import pairwise, product
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from hanbeol.intake.ink import Grey, letter_size, stroke_width
+from hanbeol.intake.writing.evidence import Evidence
+from hanbeol.intake.writing.leaf import Leaf
+from hanbeol.intake.writing.runs import Runs
+
+FEWEST_CELLS = 4
+# A cell for a prompt has less than this share of the area of a cell for writing.
+SMALL_CELL = 0.62
+# A prompt inside a cell lies within this share of the cell from one corner, in most cells.
+CORNER, MOST_CELLS = 0.4, 0.8
+# Two lines are the same words where their readings agree this far.
+ALIKE = 0.45
+
+
+class _ReadLine(NamedTuple):
+    reading: str
+    height: float
+    unevenness: float
+    """How much its syllables differ in height. Type hardly does."""
+
+
+def without_prompt_cells(leaf: Leaf) -> Leaf:
+    """Blank the small cells of a grid that pairs small cells with large, or else a corner of each cell."""
+    if not leaf.level_rules.any() or not leaf.upright_rules.any():
+        return leaf
+    step = max(1, round(leaf.size / 12))
+    ruled = cv2.dilate(
+        np.maximum(leaf.level_rules, leaf.upright_rules), np.ones((2 * step + 1,) * 2, np.uint8)
+    )
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(
+        (ruled[::step, ::step] == 0).view(np.uint8), connectivity=4
+    )
+    cells, area = stats[:, :4], stats[:, cv2.CC_STAT_AREA]
+    closed = (area > 0.7 * cells[:, 2] * cells[:, 3]) & (cells[:, 2:].min(1) * step > 0.4 * leaf.size)
+    closed[0] = False
+    if closed.sum() < FEWEST_CELLS:
+        return leaf
+    small = closed & (area < SMALL_CELL * np.percentile(area[closed], 70))
+    large = closed & ~small
+    ink = leaf.ink.copy()
+    if small.sum() > 0.5 * large.sum() and np.median(cells[large, 2:].max(1)) * step < 8 * leaf.size:
+        for left, top, width, height in cells[small] * step + (-step, -step, 2 * step, 2 * step):
+            ink[max(top, 0) : top + height, max(left, 0) : left + width] = 0
+    else:
+        _blank_corners([ink[y : y + h, x : x + w] for x, y, w, h in cells[large] * step])
+    marks = ink > 127
+    if not marks.any():
+        return leaf
+    return replace(leaf, ink=ink, size=letter_size(marks), stroke=stroke_width(marks))
+
+
+def _blank_corners(cells: list[Grey]) -> None:
+    """Blank, in place, the blots that keep to one corner, if most cells have such and a gap around them."""
+    inked = [cell for cell in cells if cell.any()]
+    if len(inked) < FEWEST_CELLS:
+        return
+    for rows, columns in product((1, -1), repeat=2):
+        turned = [cell[::rows, ::columns] for cell in inked]
+        reach = np.array([_corner_reach(cell) for cell in turned])
+        if (reach > 0).all(1).mean() > MOST_CELLS:
+            down, across = np.percentile(reach, 60, axis=0) + 0.04
+            for cell in turned:
+                _, blots, stats, _ = cv2.connectedComponentsWithStats((cell > 0).view(np.uint8))
+                cell[(_far_ends(stats, cell) <= (down, across)).all(1)[blots]] = 0
+            return
+
+
+def _corner_reach(cell: Grey) -> NDArray[np.float64]:
+    """How far down and across the blots in the top left corner reach, if they make a letter; else 0."""
+    stats = cv2.connectedComponentsWithStats((cell > 100).view(np.uint8))[2][1:]
+    ends = _far_ends(stats, cell)
+    inside = (ends < CORNER).all(1) & (stats[:, :2] < 0.3 * np.array(cell.shape[::-1])).all(1)
+    return ends[inside].max(0, initial=0)
+
+
+def _far_ends(stats: NDArray[np.integer], cell: Grey) -> NDArray[np.float64]:
+    return (stats[:, 1::-1] + stats[:, 3:1:-1]) / cell.shape
+
+
+def without_prompt_lines(evidence: Evidence, syllables: str) -> Evidence:
+    runs, lines = evidence.runs, []
+    for index, pieces in enumerate(runs.lines):
+        path = evidence.path[runs.line[evidence.path] == index]
+        unevenness = float(np.std(runs.breadth[path])) if len(path) else 1.0
+        lines.append(_ReadLine("".join(map(evidence.likeliest, path)), pieces.line.height, unevenness))
+    prompts = _prompt_lines(lines, syllables)
+    if not prompts:
+        return evidence
+    kept = [pieces for index, pieces in enumerate(runs.lines) if index not in prompts]
+    return Evidence(replace(evidence.layout, runs=Runs.of(kept)))
+
+
+def _prompt_lines(lines: list[_ReadLine], text: str) -> list[int]:
+    """The lines that repeat a neighbour, though the text does not, and are the smaller or the more even."""
+    pairs = Counter(pairwise(text))
+    prompts, writing = [], []
+    for index, (first, second) in enumerate(pairwise(lines)):
+        shared = set(pairwise(first.reading)) & set(pairwise(second.reading))
+        twins = SequenceMatcher(None, first.reading, second.reading, autojunk=False).ratio() > ALIKE
+        if twins and sum(pairs[pair] == 1 for pair in shared) > 0.6 * len(shared):
+            ratio = first.height / second.height
+            first_printed = first.unevenness < second.unevenness if 0.8 < ratio < 1.25 else ratio < 1
+            prompts.append(index + (not first_printed))
+            writing.append(index + first_printed)
+    if len(prompts) < 2:
+        return prompts
+    # A row that was left empty, or is hard to read, has a prompt like the others.
+    printed, written = (np.median([lines[index].height for index in each]) for each in (prompts, writing))
+    alike = [abs(np.log(line.height / printed)) < 0.35 * abs(np.log(written / printed)) for line in lines]
+    return [
+        index for index in range(len(lines)) if index in prompts or (alike[index] and index not in writing)
+    ]

@@ -1,0 +1,72 @@
+"""Lift ruled lines, grids and frames off a straightened page, and keep the strokes that cross them."""
+
+import cv2
+import numpy as np
+
+from hanbeol.intake.ink import Grey, pen_darkness
+
+# In letters: a rule is straight over the first length, and its pieces add up to the second.
+STRAIGHT, LONG = 2.6, 4.0
+STEEPEST = 0.06
+# A line paler than this share of the pen never becomes ink, so it needs no lifting.
+PALEST = 0.22
+# A stroke shows through a rule where it is darker by this share of the pen.
+DARKER = 0.25
+# Rules are sought on a copy that is squeezed along them to this many pixels a letter.
+SQUEEZED = 6
+
+
+def without_rules(dark: Grey, size: float, stroke: float) -> tuple[Grey, Grey, Grey]:
+    """The darkness less its rules, then masks of the level rules and of the upright ones."""
+    pen = pen_darkness(dark[::2, ::2])
+    level = _level_rules(dark, size, pen)
+    upright = np.asarray(cv2.transpose(_level_rules(np.asarray(cv2.transpose(dark)), size, pen)), np.uint8)
+    if not level.any() and not upright.any():
+        return dark, level, upright
+    ruled = cv2.dilate(np.maximum(level, upright), np.ones((3, 3), np.uint8))
+    covered = (ruled > 0) & (dark < cv2.add(cv2.convertScaleAbs(ruled, alpha=1.15), np.full(1, DARKER * pen)))
+    clean = dark * ~covered
+    for rules, other, axis in (level, upright, 0), (upright, level, 1):
+        if rules.any():
+            crossing = _crossings(clean, rules, stroke, axis) * (covered & (rules > 0) & (other == 0))
+            clean = np.maximum(clean, np.minimum(crossing, dark))
+    return clean, level, upright
+
+
+def _level_rules(dark: Grey, size: float, pen: float) -> Grey:
+    """The darkness of the rules that run from left to right, widened a little; elsewhere 0."""
+    height, width = dark.shape
+    step = max(1, round(size / SQUEEZED))
+    # The least of each stretch, so that the gap between two letters still breaks a run.
+    thick = cv2.erode(cv2.dilate(dark, np.ones((3, 1), np.uint8)), np.ones((1, step), np.uint8))
+    squeezed = np.ascontiguousarray(thick[:, step // 2 :: step])
+    if squeezed.shape[1] < LONG * size / step:
+        return np.zeros_like(dark)
+    length = round(STRAIGHT * size / step) | 1
+    rises = range(-round(STEEPEST * length * step / 2), round(STEEPEST * length * step / 2) + 1)
+    straight = np.zeros_like(squeezed)
+    for rise in rises:
+        straight = np.maximum(straight, _opened(squeezed, length, rise))
+    _, labels, stats, _ = cv2.connectedComponentsWithStats((straight > PALEST * pen).view(np.uint8))
+    is_rule = stats[:, cv2.CC_STAT_WIDTH] * step >= LONG * size
+    is_rule[0] = False
+    rules = cv2.dilate(straight * is_rule[labels], np.ones((3, 3), np.uint8))
+    found = np.zeros((height, width + step), np.uint8)
+    found[:, : rules.shape[1] * step] = np.repeat(rules, step, 1)
+    return np.ascontiguousarray(found[:, :width])
+
+
+def _opened(image: Grey, length: int, rise: int) -> Grey:
+    """What is left of straight runs of this length, whose ends lie `rise` above and below their middle."""
+    line = np.zeros((2 * abs(rise) + 1, length), np.uint8)
+    line[abs(rise) + np.rint(np.linspace(-rise, rise, length)).astype(int), np.arange(length)] = 1
+    return np.asarray(cv2.morphologyEx(image, cv2.MORPH_OPEN, line, borderValue=0), np.uint8)
+
+
+def _crossings(clean: Grey, rules: Grey, stroke: float, axis: int) -> Grey:
+    """Ink drawn straight over the gap that a rule leaves, where there is ink on both sides of it."""
+    sample = np.moveaxis(rules > 0, axis, 0)[:, ::8]
+    thickness = sample.sum() / max(1, (sample[1:] & ~sample[:-1]).sum())
+    span = round(thickness + 3 + stroke / 2) | 1
+    bridge = np.ones((span, 1) if axis == 0 else (1, span), np.uint8)
+    return np.asarray(cv2.morphologyEx(clean, cv2.MORPH_CLOSE, bridge), np.uint8)

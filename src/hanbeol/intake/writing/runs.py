@@ -1,0 +1,129 @@
+"""The runs of pieces that might each be one character, and what their shape says for or against."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hanbeol.intake.writing.pieces import Pieces
+from hanbeol.intake.writing.tracks import Floats
+
+# Lengths are in line heights. Costs, here and in the alignment, are minus log-probabilities.
+LONGEST, WIDEST_GAP, MOST_PIECES = 1.9, 0.8, 14
+# The spread of the logarithm of a character's length, below and above the usual.
+SHORTER, LONGER = 0.3, 0.22
+SEVERING = 1.3
+# To leave out a whole syllable's worth of ink, piece by piece.
+STRAY = 13.0
+
+Indices = NDArray[np.intp]
+
+
+@dataclass(frozen=True, eq=False)
+class Runs:
+    """The lines of a page end to end. Place i lies before piece i, and a run goes from place to place."""
+
+    lines: list[Pieces]
+    line_starts: Indices
+    """[lines + 1]"""
+    start: Indices
+    stop: Indices
+    """Runs are in the order of this."""
+    line: Indices
+    length: Floats
+    breadth: Floats
+    """How far it reaches across the line."""
+    parting: Floats
+    """The cost of the seams at its ends, and of the gaps inside it."""
+    stray: Floats
+    """[pieces]: the cost of leaving each out."""
+
+    @classmethod
+    def of(cls, lines: list[Pieces]) -> Self:
+        starts = np.cumsum([0, *map(len, lines)])
+        rows = [(index, *run) for index, pieces in enumerate(lines) for run in _runs(pieces)]
+        line, start, stop, length, breadth, parting = np.array(rows).T
+        line, start, stop = (each.astype(np.intp) for each in (line, start, stop))
+        stray = np.concatenate([0.2 + STRAY * np.minimum(p.mass / _syllable_mass(p), 1) for p in lines])
+        return cls(
+            lines, starts, start + starts[line], stop + starts[line], line, length, breadth, parting, stray
+        )
+
+    def within_line(self, run: int) -> tuple[Pieces, int, int]:
+        offset = self.line_starts[self.line[run]]
+        return self.lines[self.line[run]], int(self.start[run] - offset), int(self.stop[run] - offset)
+
+    def proportions(self, vertical: bool) -> Floats:
+        """Each run's length over its size. In a column, large letters and small may alternate."""
+        return self.length / (np.clip(self.breadth, 0.6, 1.1) ** 0.6 if vertical else 1)
+
+    def shape_cost(self, usual: float, vertical: bool) -> Floats:
+        excess = np.log(self.proportions(vertical) / usual)
+        flat = np.log(np.minimum(self.breadth / 0.45, 1))
+        return self.parting + 0.5 * (excess / np.where(excess < 0, SHORTER, LONGER)) ** 2 + 4 * flat**2
+
+    def separate_letters(self, vertical: bool) -> Indices:
+        """The runs to cut in an unknown script, whose letters are taken to be as long as its islands of ink."""
+        islands, _ = self.best_path(self.parting)
+        lengths = self.proportions(vertical)[islands]
+        usual = np.clip(np.percentile(lengths, 65), 0.45, 1.0) if len(islands) else 1.0
+        # Alphabets mix narrow letters with wide, and a gap says more than a length does.
+        shape = 0.4 * (self.shape_cost(float(usual), vertical) - self.parting) + self.parting
+        return self.best_path(np.minimum(shape, self.parting + 2.5) + 3 * np.maximum(self.length - 1.4, 0))[0]
+
+    def best_path(self, cost: Floats) -> tuple[Indices, Floats]:
+        """The cheapest way to explain all the ink, and how much dearer it is by way of each run."""
+        places = len(self.stray)
+        before, chosen = _cheapest(self.start, self.stop, cost, self.stray)
+        after, _ = _cheapest(places - self.stop, places - self.start, cost, self.stray[::-1])
+        path, place = [], places
+        while place:
+            run = chosen[place]
+            path += [run] if run >= 0 else []
+            place = self.start[run] if run >= 0 else place - 1
+        return np.array(path[::-1], np.intp), before[self.start] + cost + after[places - self.stop] - before[
+            -1
+        ]
+
+
+def _cheapest(start: Indices, stop: Indices, cost: Floats, stray: Floats) -> tuple[Floats, list[int]]:
+    """For each place, the least cost of getting there, and the last run on the way; -1 is a stray piece."""
+    arriving: list[list[tuple[int, float, int]]] = [[(i, each, -1)] for i, each in enumerate(stray.tolist())]
+    for run, (first, last, each) in enumerate(zip(start.tolist(), stop.tolist(), cost.tolist(), strict=True)):
+        arriving[last - 1].append((first, each, run))
+    totals, chosen = [0.0], [-1]
+    for ways in arriving:
+        total, run = min((totals[first] + each, run) for first, each, run in ways)
+        totals.append(total)
+        chosen.append(run)
+    return np.array(totals), chosen
+
+
+def _syllable_mass(pieces: Pieces) -> float:
+    """In a line of specks and scraps it is no less than a simple syllable has."""
+    covered = (pieces.ink > 100).any(0).sum() / pieces.ink.shape[1] * pieces.boxes[:, 2].max()
+    return max(2.2, 0.7 * float(pieces.mass.sum() / max(covered, 0.7)))
+
+
+def _runs(pieces: Pieces) -> list[tuple[int, int, float, float, float]]:
+    """Start, stop, length, breadth and the cost of parting."""
+    left, _, right, _ = pieces.boxes.T
+    # Negative where the ink on the two sides of a seam overlaps.
+    gaps = np.minimum.accumulate(left[::-1])[::-1][1:] - np.maximum.accumulate(right)[:-1]
+    gaps = np.pad(gaps, 1, constant_values=WIDEST_GAP)
+    cutting = (0.5 * (SEVERING * pieces.severed + np.clip(0.8 - 8 * gaps, 0, 2.5))).tolist()
+    bridging = (9 * np.maximum(gaps - 0.1, 0)).tolist()
+    boxes, runs = pieces.boxes.tolist(), []
+    for stop in range(1, len(boxes) + 1):
+        (x0, y0, x1, y1), inside = boxes[stop - 1], 0.0
+        for start in range(stop - 1, max(-1, stop - 1 - MOST_PIECES), -1):
+            box = boxes[start]
+            x0, y0, x1, y1 = min(x0, box[0]), min(y0, box[1]), max(x1, box[2]), max(y1, box[3])
+            if x1 - x0 > LONGEST and start < stop - 1:
+                break
+            runs.append((start, stop, x1 - x0, y1 - y0, cutting[start] + cutting[stop] + inside))
+            if gaps[start] >= WIDEST_GAP:
+                break
+            inside += bridging[start]
+    return runs
