@@ -11,14 +11,18 @@ from hanbeol.errors import HanbeolError
 
 if TYPE_CHECKING:
     from hanbeol.expansion import expand
+    from hanbeol.intake.cutting import cut
+    from hanbeol.intake.sheet.printing import sheet
     from hanbeol.typeface.check import check
 
-__all__ = ["HanbeolError", "check", "expand"]
+__all__ = ["HanbeolError", "check", "cut", "expand", "sheet"]
 
 # Imported on first use, so that the quick commands do not wait for the heavy libraries.
 _HOMES = {
     "check": "hanbeol.typeface.check",
+    "cut": "hanbeol.intake.cutting",
     "expand": "hanbeol.expansion",
+    "sheet": "hanbeol.intake.sheet.printing",
 }
 
 

@@ -2,27 +2,37 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from importlib.util import find_spec
+from functools import partial
+from itertools import islice
 from math import ceil, sqrt
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pypdfium2 as pdfium
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageSequence
 
 from hanbeol.errors import HanbeolError
 from hanbeol.files import StrPath
+from hanbeol.glyphs.images import IMAGE_FORMATS, MOST_PIXELS, open_image, reading_image
+from hanbeol.glyphs.names import is_passed_over
 from hanbeol.intake.cuts import Page
 
-MOST_PIXELS = 220_000_000
 MOST_PAGES = 500
 # A larger picture is reduced by a whole factor, which leaves an A3 page 300 dpi.
 WORKING_PIXELS = 30_000_000
 
-HEIC_SUFFIXES = (".heic", ".heif")
-PAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".bmp", ".pdf", *HEIC_SUFFIXES)
+PAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".bmp", ".pdf", ".heic", ".heif")
+# Phones and messengers misname files, so their first bytes say what they are. PDF readers allow
+# 1,024 bytes before the signature.
+HEAD = 1024
+PDF_SIGNATURE = re.compile(rb"%PDF-\d\.\d")
+HEIC_SIGNATURE = re.compile(rb"^....ftyp(hei[cxms]|hev[cxms]|m[is]f1)", re.DOTALL)
+# TIFF's NewSubfileType tag, and its bit for a preview of another page.
+SUBFILE_TYPE, PREVIEW = 254, 1
+LIGHT_PEN = 230
 
 PDF_DPI = 300
 # The longer side of a drawn PDF page in pixels. Apps give pages any nominal size.
@@ -32,18 +42,18 @@ PDF_SIDES = (2400, 5000)
 def read_pages(paths: Iterable[StrPath]) -> Iterator[Page]:
     """Each page of each file in turn. The limits are checked before any page is decoded."""
     files = page_files(paths)
-    counts = [_count_pages(file) for file in files]
-    if sum(counts) > MOST_PAGES:
-        raise HanbeolError(
-            f"{files[0]}{' and the rest' * (len(files) > 1)}: {sum(counts):,} pages, and the limit is "
-            f"{MOST_PAGES}. Give fewer pages; a few are enough for a font."
-        )
     namesakes = Counter(file.name for file in set(files))
-    for file, count in zip(files, counts, strict=True):
+    waiting: list[tuple[str, Callable[[], Image.Image]]] = []
+    for file in files:
         name = file.name if namesakes[file.name] == 1 else str(file)
-        for index in range(count):
-            image = _draw_pdf_page(file, index) if _is_pdf(file) else _decode_frame(file, index)
-            yield Page(f"{name}, page {index + 1}" if count > 1 else name, np.array(image))
+        pages = list(islice(_pages_in(file), MOST_PAGES + 1))
+        if len(waiting) + len(pages) > MOST_PAGES:
+            raise HanbeolError(f"{file} goes past the limit of {MOST_PAGES} pages in all: give fewer pages")
+        waiting += [
+            (f"{name}, page {n}" if len(pages) > 1 else name, page) for n, page in enumerate(pages, 1)
+        ]
+    for name, decode in waiting:
+        yield Page(name, np.array(decode()))
 
 
 def page_files(paths: Iterable[StrPath]) -> list[Path]:
@@ -55,52 +65,72 @@ def page_files(paths: Iterable[StrPath]) -> list[Path]:
         if not path.is_dir():
             files.append(path)
             continue
-        inside = [file for file in path.glob("[!.]*") if file.suffix.lower() in PAGE_SUFFIXES]
+        inside = [f for f in path.glob("*") if f.suffix.lower() in PAGE_SUFFIXES and not is_passed_over(f)]
         if not inside:
             raise HanbeolError(f"{path}: the folder has no picture or PDF in it")
         files += sorted(inside, key=lambda file: (re.sub(r"\d+", lambda m: m[0].zfill(20), file.name), file))
     return files
 
 
-def _is_pdf(file: Path) -> bool:
-    return file.suffix.lower() == ".pdf"
-
-
-def _count_pages(file: Path) -> int:
-    if _is_pdf(file):
+def _pages_in(file: Path) -> Iterator[Callable[[], Image.Image]]:
+    """For each page that is within the limit on pixels, a function that decodes it."""
+    with reading_image(file), file.open("rb") as stream:
+        head = stream.read(HEAD)
+    if PDF_SIGNATURE.search(head):
         with _open_pdf(file) as document:
-            return len(document)
-    with _open_picture(file) as image:
-        _refuse_large(file, image.size)
-        return getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+            yield from (partial(_draw_pdf_page, file, index) for index in range(len(document)))
+        return
+    formats = (_heic_format(file),) if HEIC_SIGNATURE.search(head) else IMAGE_FORMATS
+    with reading_image(file), Image.open(file, formats=formats) as image:
+        # The further pictures of other formats are previews, depth maps and animation.
+        frames = ImageSequence.Iterator(image) if image.format == "TIFF" else [image]
+        pages = []
+        for frame in islice(frames, 2 * MOST_PAGES + 1):
+            _refuse_large(file, frame.size)
+            if not (pages and frame.getexif().get(SUBFILE_TYPE, 0) & PREVIEW):
+                pages.append(frame.tell())
+    yield from (partial(_decode_picture, file, index, formats) for index in pages)
 
 
 def _refuse_large(file: Path, size: tuple[int, int]) -> None:
-    if size[0] * size[1] > MOST_PIXELS:
-        raise HanbeolError(f"{file}: over the limit of {MOST_PIXELS // 10**6} megapixels. Scale it down.")
+    with reading_image(file):
+        if size[0] * size[1] > MOST_PIXELS:
+            raise Image.DecompressionBombError
 
 
-@contextmanager
-def _open_picture(file: Path) -> Iterator[Image.Image]:
-    if file.suffix.lower() in HEIC_SUFFIXES:
-        if not find_spec("pillow_heif"):
-            raise HanbeolError(f'{file}: HEIC needs an extra: pip install "hanbeol[heic]", or export a JPEG')
-        from pillow_heif import register_heif_opener
-
-        register_heif_opener()
+def _heic_format(file: Path) -> str:
     try:
-        with Image.open(file) as image:
-            yield image
-    except (OSError, UnidentifiedImageError, ValueError) as error:
-        raise HanbeolError(f"{file}: not a readable picture ({error})") from error
+        from pillow_heif import register_heif_opener
+    except ImportError as error:
+        raise HanbeolError(
+            f'{file} is HEIC, which needs an extra: pip install "hanbeol[heic]", or export it as JPEG'
+        ) from error
+    register_heif_opener()
+    return "HEIF"
 
 
-def _decode_frame(file: Path, index: int) -> Image.Image:
-    with _open_picture(file) as opened:
-        opened.seek(index)
-        image = ImageOps.exif_transpose(opened).convert("RGBA")
-    image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")
-    return image.reduce(ceil(sqrt(image.width * image.height / WORKING_PIXELS)))
+def _decode_picture(file: Path, index: int, formats: tuple[str, ...]) -> Image.Image:
+    image = open_image(file, index, formats)
+    if image.mode.startswith(("I", "F")):
+        # Pillow would clip these to 8 bits, and they do not say what their range is.
+        values = np.nan_to_num(np.asarray(image, np.float32), copy=False)
+        image = Image.fromarray(cv2.convertScaleAbs(values, alpha=255 / (float(values.max()) or 1)))
+    with reading_image(file):
+        image = _on_paper(image.convert("RGBA")) if image.has_transparency_data else image
+        image = image if image.mode in ("L", "RGB") else image.convert("L" if image.mode == "1" else "RGB")
+    factor = ceil(sqrt(image.width * image.height / WORKING_PIXELS))
+    image = image.reduce(factor) if factor > 1 else image
+    return image if image.mode == "RGB" else image.convert("RGB")
+
+
+def _on_paper(image: Image.Image) -> Image.Image:
+    """Over white. A white pen on a clear layer would vanish there, so it is made black."""
+    alpha = image.getchannel("A")
+    shown = image.convert("L").histogram(alpha.point(lambda value: 255 * (value > 127)))
+    is_light_pen = not any(shown[:LIGHT_PEN]) and sum(shown) < image.width * image.height / 2
+    paper = Image.new("RGB", image.size, "white")
+    paper.paste("black" if is_light_pen else image, mask=alpha)
+    return paper
 
 
 @contextmanager

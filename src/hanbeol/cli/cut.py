@@ -1,0 +1,42 @@
+"""`hanbeol cut`"""
+
+import json
+import logging
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+log = logging.getLogger(__name__)
+
+
+def cut(
+    sources: Annotated[
+        list[Path], typer.Argument(metavar="SOURCE...", help="Photos, scans, PDFs, or folders of them.")
+    ],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The glyph folder to make.")],
+    text: Annotated[
+        str | None,
+        typer.Option(help="What the pages say, or a text file of it. A hanbeol sheet needs none."),
+    ] = None,
+    direction: Annotated[
+        Literal["auto", "horizontal", "vertical"], typer.Option(help="The way in which the writing runs.")
+    ] = "auto",
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Cut pages into a glyph folder, with a contact sheet of what was kept and dropped."""
+    from hanbeol.glyphs.names import CONTACT_SHEET
+    from hanbeol.intake import cutting, pages, saving
+
+    saving.refuse_occupied(output, pages.page_files(sources))
+    made = cutting.cut(*sources, text=text, direction=direction)
+    made.save(output)
+    for dropped in made.dropped:
+        log.warning("left out %s: %s", dropped.file, dropped.reason)
+    report = made.as_dict()
+    if as_json:
+        print(json.dumps({"output": str(output), "contact_sheet": str(output / CONTACT_SHEET)} | report))
+    else:
+        kept, aside, left_out = (len(report[key]) for key in ("kept", "aside", "dropped"))
+        print(f"Wrote {output}: {kept} kept, {aside} set aside, {left_out} dropped.")
+        print(f"Look at {output / CONTACT_SHEET}")

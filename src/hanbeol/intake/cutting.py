@@ -1,0 +1,112 @@
+"""`cut`: pages to glyphs, each page by the cutter that suits it, and then the quality control."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from hanbeol.errors import HanbeolError
+from hanbeol.files import StrPath
+from hanbeol.glyphs.glyph import Dropped, Glyph
+from hanbeol.intake import saving
+from hanbeol.intake.contact import Preview, contact_sheet
+from hanbeol.intake.cuts import Cut, Page
+from hanbeol.intake.pages import page_files, read_pages
+from hanbeol.intake.quality import verify
+from hanbeol.intake.sheet import stack
+from hanbeol.intake.sheet.cells import FilledPage, cut_cells
+from hanbeol.intake.sheet.locating import locate
+from hanbeol.intake.writing import cut_writing
+from hanbeol.text import read_text
+
+log = logging.getLogger(__name__)
+
+Direction = Literal["auto", "horizontal", "vertical"]
+
+
+@dataclass(frozen=True, eq=False)
+class Cutting:
+    files: list[Path]
+    previews: list[Preview]
+    """One for each page."""
+    cuts: list[Cut]
+    gaps: stack.Gaps
+
+    @property
+    def references(self) -> list[Glyph]:
+        return [cut.glyph for cut in self.cuts if cut.glyph.char and not cut.fault and not cut.aside]
+
+    @property
+    def dropped(self) -> list[Dropped]:
+        return [Dropped(_title(cut), cut.fault) for cut in self.cuts if cut.fault]
+
+    def as_dict(self) -> dict[str, Any]:
+        """Each glyph with its `file` in the saved folder, and what the sheets lack."""
+        lists: dict[str, list[dict[str, Any]]] = {"kept": [], "aside": [], "dropped": []}
+        for cut, file in zip(self.cuts, saving.file_names(self.cuts), strict=True):
+            place = {"source": cut.glyph.source, "page": cut.page, "box": [round(at) for at in cut.box]}
+            reason = {"reason": why} if (why := cut.fault or cut.aside) else {}
+            entry = {"file": file, "char": cut.glyph.char} | place | reason
+            lists["dropped" if cut.fault else "aside" if cut.aside else "kept"].append(entry)
+        return {"pages": [preview.name for preview in self.previews]} | lists | asdict(self.gaps)
+
+    def save(self, folder: StrPath) -> None:
+        """Write the glyph folder. One that exists is replaced only if nothing in it would be lost."""
+        saving.save(
+            Path(folder), self.files, self.cuts, contact_sheet(self.cuts, self.previews), self.as_dict()
+        )
+
+
+def cut(*sources: StrPath, text: StrPath | None = None, direction: Direction = "auto") -> Cutting:
+    """Cut photos, scans and PDFs. `text` is what the pages say, but for our sheets, which need none."""
+    if not sources:
+        raise HanbeolError("nothing to cut: give a photo, a scan or a PDF")
+    if direction not in get_args(Direction):
+        raise HanbeolError(f"no direction is called {direction!r}: choose {', '.join(get_args(Direction))}")
+    files, words = page_files(sources), None if text is None else read_text(text)
+    previews: list[Preview] = []
+    sheets: list[FilledPage] = []
+    others: list[Page] = []
+    for page in read_pages(files):
+        previews.append(Preview.of(page))
+        found = [cut_cells(page, placement) for placement in locate(page)]
+        sheets += found
+        others += [] if found else [page]
+    sheets = stack.in_order(sheets)
+    cuts = [cut for sheet in sheets for cut in sheet.cuts]
+    if others:
+        cuts += cut_writing(others, words, direction)
+    if not cuts:
+        raise HanbeolError(
+            f"no writing found in {', '.join(map(str, sources))}: fill the page with a dark pen, and from a "
+            "tablet export a PDF that includes the annotations"
+        )
+    _warn_of_text(words, sheets, others)
+    gaps = stack.gaps(sheets)
+    gaps.warn()
+    return Cutting(files, previews, list(_verified(cuts)), gaps)
+
+
+def _warn_of_text(text: str | None, sheets: list[FilledPage], others: list[Page]) -> None:
+    if text is not None and not others:
+        log.warning("the text is not used: a hanbeol sheet says what it holds")
+    if text is None and sheets:
+        for page in others:
+            log.warning(
+                "%s gives only unnamed glyphs: if it is a sheet, photograph it again with its four corner "
+                "marks in view; if not, give its text",
+                page.name,
+            )
+
+
+def _verified(cuts: list[Cut]) -> Iterator[Cut]:
+    candidates = [cut for cut in cuts if cut.glyph.char and not cut.fault and not cut.aside]
+    verdicts = dict(zip(candidates, verify([cut.glyph for cut in candidates]), strict=True))
+    for cut in cuts:
+        verdict = verdicts.get(cut)
+        yield replace(cut, glyph=verdict.glyph, fault=verdict.fault) if verdict else cut
+
+
+def _title(cut: Cut) -> str:
+    return f"{cut.glyph.char} ({cut.glyph.source})" if cut.glyph.char else cut.glyph.source

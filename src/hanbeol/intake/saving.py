@@ -1,0 +1,147 @@
+"""Write cuts as a glyph folder, and never over anything that could not be cut again."""
+
+import json
+import unicodedata
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from hashlib import file_digest
+from math import ceil
+from pathlib import Path
+from statistics import median, median_low
+from typing import Any
+
+from PIL import Image
+
+from hanbeol.errors import HanbeolError
+from hanbeol.files import replacing
+from hanbeol.glyphs.glyph import Glyph
+from hanbeol.glyphs.names import CONTACT_SHEET, CUT_RECORD
+from hanbeol.intake.cuts import Cut
+
+RECORD_VERSION = 1
+# What file managers leave in a folder that was merely looked at.
+LITTER = (".ds_store", "thumbs.db", "desktop.ini")
+# The median glyph is enlarged to at least this many pixels, and has this share of its side around it.
+LEAST_SIDE, BORDER = 48, 0.12
+
+
+def save(
+    folder: Path, sources: Sequence[Path], cuts: Sequence[Cut], contact: Image.Image, report: dict[str, Any]
+) -> None:
+    with replacing(folder) as draft:
+        draft.mkdir()
+        for name, picture in zip(file_names(cuts), pictures(cuts), strict=True):
+            (draft / name).parent.mkdir(exist_ok=True)
+            picture.save(draft / name)
+        contact.save(draft / CONTACT_SHEET, compress_level=3)
+        sums = {"sources": sorted(map(_checksum, sources)), "files": _checksums(draft)}
+        record = json.dumps({"version": RECORD_VERSION} | report | {"sha256": sums}, indent=1)
+        (draft / CUT_RECORD).write_text(record + "\n", encoding="utf-8")
+        refuse_occupied(folder, sources)
+
+
+def refuse_occupied(folder: Path, sources: Sequence[Path]) -> None:
+    """Allow only a new or empty folder, or an untouched earlier cut whose sources are all given again."""
+    try:
+        obstacle = _obstacle(folder, sources) if folder.exists() else None
+    except OSError as error:
+        raise HanbeolError(f"cannot read {error.filename or folder}: {error.strerror}") from error
+    if obstacle:
+        raise HanbeolError(f"{folder} {obstacle}, and is left as it is: give a new folder as the output")
+
+
+def _obstacle(folder: Path, sources: Sequence[Path]) -> str | None:
+    if not folder.is_dir():
+        return "is a file"
+    if Path.cwd().is_relative_to(folder.resolve()):
+        return "holds the working folder"
+    if all(path.name.lower() in LITTER for path in folder.iterdir()):
+        return None
+    try:
+        sums = json.loads((folder / CUT_RECORD).read_bytes())["sha256"]
+        earlier_sources, earlier_files = set(sums["sources"]), sums["files"]
+    except (FileNotFoundError, ValueError, LookupError, TypeError):
+        return "already has files in it"
+    if _checksums(folder) != earlier_files:
+        return "has been changed since it was cut"
+    return None if earlier_sources <= set(map(_checksum, sources)) else "holds the glyphs of other pages"
+
+
+def _checksums(folder: Path) -> dict[str, str]:
+    files = [path for path in sorted(folder.rglob("*")) if path.is_symlink() or not path.is_dir()]
+    return {
+        unicodedata.normalize("NFC", path.relative_to(folder).as_posix()): _checksum(path)
+        if path.is_file()
+        else ""
+        for path in files
+        if path.name.lower() not in LITTER and path != folder / CUT_RECORD
+    }
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return file_digest(file, "sha256").hexdigest()
+
+
+def file_names(cuts: Sequence[Cut]) -> list[str]:
+    """Each cut's path in the folder. What is no reference goes where the folder's reader does not look."""
+    samples: Counter[str] = Counter()
+    names = []
+    for number, cut in enumerate(cuts, 1):
+        char = cut.glyph.char
+        if not char:
+            # A bare 0041 would be read back as the letter A.
+            stem = f"glyph-{number:04}"
+        elif char.isalpha() and unicodedata.category(char[0]) == "Lo":
+            stem = char
+        else:
+            # File systems confuse A with a, and forbid some punctuation.
+            stem = "_".join(f"{ord(part):04X}" for part in char)
+        stem = ("dropped/" if cut.fault else "aside/" if cut.aside else "") + stem
+        samples[stem] += 1
+        names.append(f"{stem}-{samples[stem]}.png" if samples[stem] > 1 else f"{stem}.png")
+    return names
+
+
+def pictures(cuts: Sequence[Cut]) -> Iterator[Image.Image]:
+    """Each cut, dark on white. In a glyph folder equal sizes mean one frame, so each frame gets its own."""
+    groups: dict[Hashable, list[Cut]] = {}
+    for cut in cuts:
+        groups.setdefault(cut.glyph.frame, []).append(cut)
+    canvases: dict[Hashable, Canvas] = {}
+    for frame, group in groups.items():
+        kept = [cut for cut in group if not cut.fault] or group
+        canvas = Canvas.around([cut.glyph for cut in kept])
+        while any(other.side == canvas.side for other in canvases.values()):
+            canvas = replace(canvas, side=canvas.side + 1)
+        canvases[frame] = canvas
+    return (canvases[cut.glyph.frame].draw(cut.glyph) for cut in cuts)
+
+
+@dataclass(frozen=True)
+class Canvas:
+    """A square picture that keeps a glyph's size and height in its frame, and centres it sideways."""
+
+    side: int
+    pitch: float
+    top: float
+
+    @classmethod
+    def around(cls, glyphs: Sequence[Glyph]) -> "Canvas":
+        boxes = [glyph.box for glyph in glyphs]
+        usual = median(box.side for box in boxes)
+        pitch = median_low(glyph.pitch for glyph in glyphs)
+        pitch /= ceil(LEAST_SIDE * pitch / usual) if usual else 1
+        top, bottom = min(box.top for box in boxes), max(box.bottom for box in boxes)
+        side = max(bottom - top, *(box.side for box in boxes), pitch) + 2 * BORDER * usual
+        return cls(ceil(side / pitch), pitch, (top + bottom - side) / 2)
+
+    def draw(self, glyph: Glyph) -> Image.Image:
+        zoom = glyph.pitch / self.pitch
+        ink = Image.fromarray(glyph.pixels)
+        ink = ink.resize([max(1, round(side * zoom)) for side in ink.size], Image.Resampling.BICUBIC)
+        left = self.side / 2 + (glyph.origin[0] - glyph.box.centre[0]) / self.pitch
+        picture = Image.new("L", (self.side, self.side), "white")
+        picture.paste(0, (round(left), round((glyph.origin[1] - self.top) / self.pitch)), ink)
+        return picture
