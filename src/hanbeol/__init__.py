@@ -13,15 +13,17 @@ if TYPE_CHECKING:
     from hanbeol.expansion import expand
     from hanbeol.intake.cutting import cut
     from hanbeol.intake.sheet.printing import sheet
+    from hanbeol.planning import plan
     from hanbeol.typeface.check import check
 
-__all__ = ["HanbeolError", "check", "cut", "expand", "sheet"]
+__all__ = ["HanbeolError", "check", "cut", "expand", "plan", "sheet"]
 
 # Imported on first use, so that the quick commands do not wait for the heavy libraries.
 _HOMES = {
     "check": "hanbeol.typeface.check",
     "cut": "hanbeol.intake.cutting",
     "expand": "hanbeol.expansion",
+    "plan": "hanbeol.planning",
     "sheet": "hanbeol.intake.sheet.printing",
 }
 

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from hanbeol.cli import cut, sheet, train
+from hanbeol.cli import cut, plan, sheet, train
 from hanbeol.errors import HanbeolError
 
 app = typer.Typer(
@@ -17,6 +17,7 @@ app = typer.Typer(
 )
 
 
+app.command()(plan.plan)
 app.command()(sheet.sheet)
 app.command()(cut.cut)
 app.add_typer(train.app, name="train")

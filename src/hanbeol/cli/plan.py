@@ -1,0 +1,32 @@
+"""`hanbeol plan`"""
+
+import json
+from typing import Annotated
+
+import typer
+
+
+def plan(
+    text: Annotated[
+        str | None, typer.Option(help="Rate this text: the text itself, or the path of a text file.")
+    ] = None,
+    count: Annotated[
+        int | None, typer.Option(min=1, help="Choose this many syllables, those of --text included.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Choose which syllables to write (40 by default), or rate your own choice."""
+    from hanbeol import planning
+
+    made = planning.plan(text, count)
+    if as_json:
+        print(json.dumps(made.as_dict()))
+        return
+    print(f"Syllables ({len(made.syllables)}): {' '.join(made.syllables)}")
+    print(f"Jamo Coverage Index: {made.coverage.jci:.2f}")
+    for name in "initials", "vowels", "finals", "layouts", "forms":
+        share = getattr(made.coverage, name)
+        missing = f", missing {' '.join(share.missing)}" if share.missing else ""
+        print(f"{name.capitalize()}: {share.covered} of {share.total}{missing}")
+    if made.suggestions:
+        print(f"Would add most: {' '.join(made.suggestions)}")
