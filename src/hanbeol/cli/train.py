@@ -34,3 +34,18 @@ def strokes(
     from hanbeol.training.loop import Run
 
     train_strokes(fonts, Run(output, steps or STEPS, seed, device))
+
+
+@app.command()
+def reader(
+    fonts: Fonts,
+    output: Output = Path("reader.safetensors"),
+    steps: Steps = None,
+    seed: Seed = 0,
+    device: Device = Device.AUTO,
+) -> None:
+    """Train the syllable reader. Repeat the command to resume an interrupted run."""
+    from hanbeol.intake.reader.lesson import STEPS, train_reader
+    from hanbeol.training.loop import Run
+
+    train_reader(fonts, Run(output, steps or STEPS, seed, device))
