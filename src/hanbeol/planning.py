@@ -10,8 +10,8 @@ from typing import Any
 
 from hanbeol.errors import HanbeolError
 from hanbeol.files import StrPath
-from hanbeol.hangul import KS_X_1001, WRAPPING_VOWELS, is_syllable, layout
-from hanbeol.hangul.coverage import DOUBLE_CONSONANTS, Coverage, coverage, forms_of, types_of
+from hanbeol.hangul import KS_X_1001, is_syllable, layout
+from hanbeol.hangul.coverage import HALVES, Coverage, coverage, forms_of, types_of
 from hanbeol.hangul.everyday import COMMONEST, EVERYDAY
 from hanbeol.text import read_text
 
@@ -25,7 +25,6 @@ WORTH = {"layout": 12.0, "type": 3.0, "shape": 3.0, "jamo": 8.0, "form": 1.0}
 REPEAT = 0.02
 # A trait's worth grows with its use, but slowly: the font needs the rare ones too.
 USE_EXPONENT, COMMONEST_USE = 0.2, 10
-_HALVES = DOUBLE_CONSONANTS | WRAPPING_VOWELS
 
 Trait = tuple[str, Hashable]
 
@@ -103,7 +102,7 @@ def _traits(char: str) -> tuple[Trait, ...]:
     traits: list[Trait] = [("layout", layout(char)), *(("type", kind) for kind in types_of(char))]
     for role, letter, shape in forms_of(char):
         traits += [("jamo", (role, letter)), ("form", (role, letter, shape))]
-        traits += [("shape", half) for half in _HALVES.get(letter, letter)]
+        traits += [("shape", half) for half in HALVES.get(letter, letter)]
     return tuple(dict.fromkeys(traits))
 
 

@@ -17,13 +17,13 @@ from hanbeol.hangul.syllables import (
 
 # Each layout, by its simplest syllable.
 LAYOUTS = tuple("가고과각곡곽")
-DOUBLE_CONSONANTS = dict(
-    zip(
-        "ㄲㄸㅃㅆㅉㄳㄵㄶㄺㄻㄼㄽㄾㄿㅀㅄ",
-        "ㄱㄱ ㄷㄷ ㅂㅂ ㅅㅅ ㅈㅈ ㄱㅅ ㄴㅈ ㄴㅎ ㄹㄱ ㄹㅁ ㄹㅂ ㄹㅅ ㄹㅌ ㄹㅍ ㄹㅎ ㅂㅅ".split(),
-        strict=True,
-    )
+_DOUBLES = (
+    "ㄲㄱㄱ ㄸㄷㄷ ㅃㅂㅂ ㅆㅅㅅ ㅉㅈㅈ ㄳㄱㅅ ㄵㄴㅈ ㄶㄴㅎ "
+    "ㄺㄹㄱ ㄻㄹㅁ ㄼㄹㅂ ㄽㄹㅅ ㄾㄹㅌ ㄿㄹㅍ ㅀㄹㅎ ㅄㅂㅅ"
 )
+DOUBLE_CONSONANTS = {entry[0]: entry[1:] for entry in _DOUBLES.split()}
+# The two jamo that each compound one is made of.
+HALVES = DOUBLE_CONSONANTS | WRAPPING_VOWELS
 
 # The inventories of the Jamo Coverage Index. docs/plan.md says how they follow from the paper.
 INITIAL_TYPES = tuple(map(tuple, ("ㄱㅋ", "ㄴㄷㅌ", "ㄹ", "ㅁㅂㅍ", "ㅅ", "ㅈㅊ", "ㅇㅎ", "ㄲㄸㅃㅆㅉ")))
