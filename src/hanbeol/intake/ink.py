@@ -27,7 +27,7 @@ PALEST_STROKE = 0.7
 # Grey levels out of 255. Under this, the brightest part of a photo is mostly sensor noise.
 DARKEST_PAPER = 40
 # The width of a stroke's edge, as a share of a letter, at which neighbouring strokes run together.
-WIDEST_EDGE = 0.17
+WIDEST_EDGE = 0.16
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,6 +163,6 @@ def _edge_width(dark: Grey, marks: NDArray[np.bool_]) -> float:
     edges = marks & ~cv2.erode(marks.view(np.uint8), np.ones((3, 3), np.uint8)).view(np.bool_)
     if not edges.any():
         return 0.0
-    # Differences between pixels make even a perfect edge two pixels wide.
+    # Pixels alone make the edge of a sharp, thin stroke up to four of them wide.
     width = pen_darkness(dark) / max(1.0, float(np.percentile(slope[edges], 75)))
-    return float(np.sqrt(max(0.0, width**2 - 4)))
+    return float(np.sqrt(max(0.0, width**2 - 16)))

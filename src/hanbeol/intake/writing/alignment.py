@@ -12,9 +12,9 @@ from hanbeol.intake.writing.evidence import Evidence
 
 # A character of the text that is not on the page, and one on the page that is not in the text.
 # Together they cost more than most misreadings, so a changed syllable stays in its place.
-MISSING, EXTRA = 6.0, 7.0
+MISSING, EXTRA = 8.0, 7.0
 # A whole passage that is not on the page: to begin it, and for each character.
-PASSAGE, IN_PASSAGE = 16.0, 0.4
+PASSAGE, IN_PASSAGE = 16.0, 1.5
 # A line that is not in the text costs this share of leaving out its pieces one by one.
 UNTRANSCRIBED = 0.4
 # The text's line breaks need not be the page's, but they are a hint.
@@ -55,7 +55,7 @@ class _Table:
         columns = {char: column for column, char in enumerate(distinct)}
         self.column = np.array([columns[token.char] for token in tokens])
         self.match = evidence.costs(self.runs, list(distinct.values()))
-        self.extra = (evidence.shape + np.minimum(evidence.any_syllable, 3) + EXTRA)[self.runs].astype(
+        self.extra = (evidence.shape + evidence.bulk * (np.minimum(evidence.any_syllable, 3) + EXTRA))[self.runs].astype(
             np.float32
         )
         self.stray = runs.stray.astype(np.float32)

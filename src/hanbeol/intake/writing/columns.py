@@ -3,6 +3,8 @@
 As everywhere in this package, the leaf has been turned so that its columns run from left to right.
 """
 
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 import cv2
@@ -18,7 +20,7 @@ from hanbeol.intake.writing.tracks import Floats, Track
 
 # The widths of a column that are tried, in letters, and how far one column may differ from the next.
 PITCHES = np.geomspace(1.3, 4.6, 20)
-PLAY = 0.1
+LOOSE, TIGHT = 0.1, 0.05
 # A border between columns crosses less than this share of the writing that a column's middle does.
 CLEAR = 0.25
 ODD_COLUMN = 0.45
@@ -28,6 +30,9 @@ RULED = 0.3
 HOLLOW = 0.9
 # In columns' widths: the evidence that it takes to begin or end a note.
 CHANGE = 0.1
+LARGE_LETTER = 0.68
+# A page has notes if one is this many columns' widths long, and fills this share of each half.
+SHORTEST_NOTE, FILLED = 1.6, 0.6
 
 
 def find_columns(leaf: Leaf) -> list[Line] | None:
@@ -38,16 +43,23 @@ def find_columns(leaf: Leaf) -> list[Line] | None:
     if not density.any():
         return None
     merit = CLEAR - density / np.percentile(density[density > 0], 90) + 0.6 * np.minimum(ruled, RULED)
-    _, borders = max((_borders(merit, pitch * leaf.size) for pitch in PITCHES), key=lambda found: found[0])
+    trials = (_borders(merit, pitch * leaf.size, LOOSE) for pitch in PITCHES)
+    _, borders = max(trials, key=lambda found: found[0])
     if len(borders) < 3:
         return None
     pitch = float(np.median(np.diff(borders)))
+    _, borders = _borders(merit, pitch, TIGHT)
     ink = _without_rule_scraps(leaf, borders, thin, pitch)
-    lines = [
-        line for top, bottom in pairwise(borders) for line in _column(ink, top, bottom, pitch, leaf.size)
-    ]
-    noted = sum(line.ink.shape[1] for line in lines if line.note) > 6 * pitch
-    return lines if noted or np.median(ruled[borders]) > RULED else None
+    strips = [(ink[top:bottom], top) for top, bottom in pairwise(borders)]
+    notes = [_noted(strip) & (len(strip) > max(0.8 * pitch, 1.75 * leaf.size)) for strip, _ in strips]
+    if not any(_has_plain_note(strip, noted) for (strip, _), noted in zip(strips, notes, strict=True)):
+        if np.median(ruled[borders]) < RULED:
+            return None
+        notes = [np.zeros_like(noted) for noted in notes]
+    lines = (line for strip, noted in zip(strips, notes, strict=True) for line in _column(*strip, noted))
+    # Glosses and tone dots make a column of large letters seem broader than its letters are.
+    largest = (LARGE_LETTER if np.any(notes) else 1) * pitch
+    return [replace(line, height=min(line.height, largest)) for line in lines if line and line.height > 0.15 * pitch]
 
 
 def _box(height: float, width: float) -> Grey:
@@ -62,12 +74,12 @@ def _writing_and_thin_lines(leaf: Leaf) -> tuple[Grey, Grey]:
     return across, np.asarray(cv2.morphologyEx(rest, cv2.MORPH_OPEN, _box(1, 0.2 * leaf.size)), np.uint8)
 
 
-def _borders(merit: Floats, pitch: float) -> tuple[float, list[int]]:
+def _borders(merit: Floats, pitch: float, play: float) -> tuple[float, list[int]]:
     """The rows about `pitch` apart with the most merit in all. A book's fold makes one odd column."""
     step = max(1, round(pitch / 40))
     merit, pitch = merit[::step], pitch / step
     gaps = np.arange(round(0.45 * pitch), round(1.6 * pitch))
-    odd = np.minimum(0.1 * ((gaps / pitch - 1) / PLAY) ** 2, ODD_COLUMN)
+    odd = np.minimum(0.1 * ((gaps / pitch - 1) / play) ** 2, ODD_COLUMN)
     totals, previous = merit.copy(), np.full(len(merit), -1)
     for row in range(gaps[0], len(merit)):
         options = totals[row - gaps[gaps <= row]] - odd[gaps <= row]
@@ -84,7 +96,8 @@ def _without_rule_scraps(leaf: Leaf, borders: list[int], thin: Grey, pitch: floa
     """A worn rule prints as dashes, and a frame leaves a ragged edge."""
     corridor = np.zeros_like(leaf.ink)
     for row in borders:
-        corridor[max(0, row - round(0.07 * pitch)) : row + round(0.07 * pitch) + 1] = 1
+        rows = slice(max(0, row - round(0.07 * pitch)), row + round(0.07 * pitch) + 1)
+        corridor[rows] = ~leaf.level_rules[rows].any(0)
     ink = leaf.ink * (cv2.dilate(thin * corridor, _box(3, 3)) == 0)
     corridor |= cv2.dilate(leaf.upright_rules, _box(1, 0.25 * pitch)) > 0
     count, blots = cv2.connectedComponents((ink > 0).view(np.uint8))
@@ -92,19 +105,29 @@ def _without_rule_scraps(leaf: Leaf, borders: list[int], thin: Grey, pitch: floa
     return ink * (outside > 0.15 * np.bincount(blots.ravel()))[blots]
 
 
-def _column(ink: Grey, top: int, bottom: int, pitch: float, size: float) -> list[Line]:
-    strip = ink[top:bottom]
-    width = len(strip)
-    noted = _noted(strip) if width > max(0.8 * pitch, 1.75 * size) else np.zeros(strip.shape[1], bool)
-    ends = [0, *(np.flatnonzero(np.diff(noted)) + 1).tolist(), len(noted)]
-    lines = []
-    for left, right in pairwise(ends):
+def _column(strip: Grey, top: int, noted: NDArray[np.bool_]) -> Iterator[Line | None]:
+    for left, right in _stretches(noted):
         stretch = strip[:, left:right]
         parts = zip(_rows(stretch), (0.27, 0.73), strict=True) if noted[left] else [(stretch, 0.5)]
         for part, middle in parts:
-            track = Track(np.zeros(1), np.array([top + middle * width]))
-            lines.append(Line.cropped(part, left, top, track, bool(noted[left])))
-    return [line for line in lines if line and line.height > 0.15 * pitch]
+            track = Track(np.zeros(1), np.array([top + middle * len(strip)]))
+            yield Line.cropped(part, left, top, track, bool(noted[left]))
+
+
+def _stretches(noted: NDArray[np.bool_]) -> Iterator[tuple[int, int]]:
+    return pairwise([0, *(np.flatnonzero(np.diff(noted)) + 1).tolist(), len(noted)])
+
+
+def _has_plain_note(strip: Grey, noted: NDArray[np.bool_]) -> bool:
+    """Whether some stretch is a note beyond doubt. A run such as 이 미 니 has a hollow middle too."""
+    for left, right in _stretches(noted):
+        if noted[left] and (strip[:, left:right] > 127).any(0).sum() > SHORTEST_NOTE * len(strip):
+            # The strokes that run across a row of letters fill its width; a lone ㅣ has none.
+            profile = (strip[:, left:right] > 127).mean(1)
+            filled = profile > 0.3 * np.percentile(profile, 80)
+            if min(half.mean() for half in np.array_split(filled, 2)) > FILLED:
+                return True
+    return False
 
 
 def _noted(strip: Grey) -> NDArray[np.bool_]:
@@ -116,7 +139,7 @@ def _noted(strip: Grey) -> NDArray[np.bool_]:
         return uniform_filter1d(rows.mean(0) / 255, max(1, width // 5))
 
     # Large letters keep clear of the column's edges, and the readings under Hanja leave one side empty.
-    sides = np.minimum(band(0.2, 0.24), band(0.8, 0.24))
+    sides = np.minimum(band(0.17, 0.22), band(0.83, 0.22))
     middle = np.min([band(centre, 0.07) for centre in (0.46, 0.5, 0.54)], 0)
     inked = band(0.5, 0.98)
     usual = max(float(np.percentile(inked, 80)), 0.1)
@@ -131,6 +154,9 @@ def _noted(strip: Grey) -> NDArray[np.bool_]:
     for place in reversed(range(len(leads))):
         noted[place] = state
         state = leads[place] > 0 if abs(leads[place]) > change[place] else state
+    for left, right in _stretches(noted):
+        # One letter with a hollow middle, such as 訓, is no note.
+        noted[left:right] &= (strip[:, left:right] > 127).any(0).sum() > 0.65 * width
     return noted
 
 

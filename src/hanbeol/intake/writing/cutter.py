@@ -87,8 +87,8 @@ def _cut_page(
         if not agrees(labels, evidence, tokens):
             seen = "".join(map(evidence.likeliest, evidence.path[:12]))
             return (
-                f"{page.name} does not match the text: it seems to begin {seen}, and the text from "
-                f"{tokens[min(cursor, len(tokens) - 1)].place} on is not there. Give what is written on the page"
+                f"{page.name} does not match the text from {tokens[min(cursor, len(tokens) - 1)].place} on: "
+                f"it seems to begin {seen}. Give what is written on the page, or a sharper picture of it"
             )
     return [_lifted(evidence, label, tokens, number, place) for place, label in enumerate(labels, 1)]
 

@@ -16,14 +16,16 @@ from hanbeol.intake.writing.runs import Indices
 from hanbeol.intake.writing.tracks import Floats
 
 # The most that one jamo, or the verdict that it is no syllable, counts against a run. The reader errs.
-WRONG_JAMO, NOT_WHOLE = 4.5, 4.0
+WRONG_JAMO, NOT_WHOLE = 6.5, 4.0
+# Bad handwriting and worn type get several jamo wrong at once, so their sum levels off here.
+WORST_READING = 12.0
 # A run is read plainly at this cost or less.
 PLAIN = 1.0
 # Runs that shape alone makes dearer than the best path by this much are not worth reading.
 BEAM = 9.0
 MOST_READINGS = 2200
 # For characters that the reader does not know, which have only their shape to go by.
-UNREADABLE = 3.5
+UNREADABLE = 3.0
 USUAL_PROPORTION = 0.85
 # The share of plainly read syllables that other scripts do not reach.
 HANGUL_PAGE = 0.3
@@ -52,6 +54,8 @@ class Evidence:
             self._read(self.path)
             usual = np.median([*proportions[self.any_syllable < PLAIN], *[USUAL_PROPORTION] * 2])
             self.shape = self.runs.shape_cost(float(usual), layout.vertical)
+        # Otherwise a long run would be a cheap way to be rid of two unreadable characters at once.
+        self.bulk = np.maximum(1, proportions / usual)
 
     @property
     def any_syllable(self) -> Floats:
@@ -100,22 +104,24 @@ class Evidence:
         readable = np.array([is_syllable(char) for char in alike])
         reading = np.full((len(runs), len(tokens)), np.inf)
         reading[:, readable] = self.misreading(runs, [char for char in alike if is_syllable(char)])
+        reading[:, readable] = WORST_READING * -np.expm1(-reading[:, readable] / WORST_READING)
         shape, plainness = self.shape[runs], np.maximum(0, 2 - self.any_syllable[runs])
         length, breadth, parting = (
             each[runs] for each in (self.runs.length, self.runs.breadth, self.runs.parting)
         )
         narrow = parting + 8 * np.maximum(0, np.log(length / 0.6)) ** 2
+        unreadable = UNREADABLE * self.bulk[runs]
         blind = {
             Kind.SYLLABLE: np.full(len(runs), np.inf),
-            Kind.ARCHAIC: shape + UNREADABLE,
-            Kind.HANJA: shape + UNREADABLE + plainness - 1,
+            Kind.ARCHAIC: shape + unreadable,
+            Kind.HANJA: shape + unreadable + plainness - 1,
             Kind.LETTER: np.minimum(narrow + 6 * np.maximum(0, 0.4 - breadth), shape)
             + UNREADABLE
             + plainness,
-            Kind.PUNCTUATION: narrow + 5 * length * breadth + 2 * plainness,
+            Kind.PUNCTUATION: narrow + 8 * length * breadth + 2 * plainness - 1,
         }
         unread = np.stack([blind[token.kind] for token in tokens], 1)
-        return np.minimum(shape[:, None] + reading, unread).astype(np.float32)
+        return np.minimum(shape[:, None] + self.bulk[runs, None] * reading, unread).astype(np.float32)
 
     def _read(self, runs: Indices) -> None:
         runs = runs[np.isinf(self.not_whole[runs])]

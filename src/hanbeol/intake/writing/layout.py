@@ -23,7 +23,9 @@ SAME_SIZE = 1.3
 # In line heights, all lines together. A full newspaper page has about 5,000.
 MOST_WRITING = 8_000
 # In line heights: the largest tone dot, and how far left of its column's middle a gloss may reach.
-TONE_DOT, GLOSS = 0.27, 0.14
+TONE_DOT, GLOSS = 0.3, 0.16
+# A scrap has less than this share of a character's ink, and lies this many line heights outside the rest.
+SCRAP, CLEAR = 0.025, 0.13
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +58,7 @@ class Layout:
         return bool(self.vertical and leftmost - pieces.line.middle.mean() / pieces.height < GLOSS)
 
     def _upright(self, ink: Grey, height: float) -> Grey:
-        return _without_tone_dots(np.ascontiguousarray(np.rot90(ink, -1)), height) if self.vertical else ink
+        return _trimmed(np.ascontiguousarray(np.rot90(ink, -self.vertical)), height, self.vertical)
 
 
 def lay_out(upright: Leaf, vertical: bool) -> Layout | None:
@@ -76,7 +78,7 @@ def lay_out(upright: Leaf, vertical: bool) -> Layout | None:
             f"{leaf.name} has more than {MOST_WRITING:,} characters or marks: crop it to the writing that you want"
         )
     pieces = [each for each in map(cut_into_pieces, lines, heights) if each]
-    return Layout(leaf, vertical, Runs.of(pieces)) if pieces else None
+    return Layout(leaf, vertical, Runs.of(pieces, vertical)) if pieces else None
 
 
 def _blocks(leaf: Leaf, vertical: bool) -> list[tuple[int, int]]:
@@ -102,15 +104,23 @@ def _blocks(leaf: Leaf, vertical: bool) -> list[tuple[int, int]]:
     ]
 
 
-def _without_tone_dots(ink: Grey, height: float) -> Grey:
-    """Middle Korean marks a syllable's pitch with a dot or two on its left."""
-    _, blots, stats, centres = cv2.connectedComponentsWithStats((ink > 40).view(np.uint8))
-    small = stats[:, 2:4].max(1) < TONE_DOT * height
-    body = stats[1:][~small[1:]]
-    if not len(body):
+def _trimmed(ink: Grey, height: float, vertical: bool) -> Grey:
+    """Without the scraps that lie well clear of it, and in a column the tone dots on its left."""
+    _, blots, stats, centres = cv2.connectedComponentsWithStats((ink > 60).view(np.uint8))
+    stats, centres = stats[1:], centres[1:]
+    if len(stats) < 2:
         return ink
-    dots = small & (centres[:, 0] < body[:, cv2.CC_STAT_LEFT].min() + 0.03 * height)
-    return ink * ~cv2.dilate(dots[blots].view(np.uint8), np.ones((3, 3), np.uint8)).view(np.bool_)
+    low, high, area = stats[:, :2], stats[:, :2] + stats[:, 2:4], stats[:, cv2.CC_STAT_AREA]
+    slight = area < SCRAP * area.sum()
+    dot = vertical & (stats[:, 2:4].max(1) < TONE_DOT * height) & (stats[:, 2:4].min(1) > 0.4 * stats[:, 2:4].max(1))
+    body = ~slight & ~dot
+    if not body.any():
+        return ink
+    apart = np.maximum(low - high[body].max(0), low[body].min(0) - high).max(1)
+    unwanted = (slight & (apart > CLEAR * height)) | (dot & (centres[:, 0] < low[body, 0].min() + 0.03 * height))
+    if not unwanted.any():
+        return ink
+    return ink * cv2.dilate(np.r_[False, ~unwanted][blots].view(np.uint8), np.ones((3, 3), np.uint8))
 
 
 def _corrected_height(line: Line, lines: list[Line]) -> float:

@@ -19,6 +19,7 @@ from hanbeol.intake.writing.tilt import levelling
 # Pages are resampled so that `letter_size` falls in this range, and no further than the pixel limit.
 SMALLEST_LETTER, LARGEST_LETTER = 36, 84
 MOST_PIXELS = 12_000_000
+SHARPENING = 0.6
 
 Homography = NDArray[np.float64]
 
@@ -121,6 +122,9 @@ def _warped(grey: Grey, homography: Homography, shape: tuple[int, int], zoom: fl
     if zoom < 0.7:
         # A warp only samples, and would lose hairlines.
         grey, homography = inks.resized(grey, zoom), homography @ _scaling(1 / zoom)
+    if zoom > 1.5:
+        # Strokes thinner than a pixel come out pale, and would break.
+        grey = np.asarray(cv2.addWeighted(grey, 1 + SHARPENING, cv2.GaussianBlur(grey, (0, 0), 1), -SHARPENING, 0))
     flags = cv2.INTER_CUBIC if zoom > 1.3 else cv2.INTER_LINEAR
     return np.asarray(
         cv2.warpPerspective(grey, homography, shape, flags=flags, borderMode=cv2.BORDER_REPLICATE)

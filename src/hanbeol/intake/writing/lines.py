@@ -53,7 +53,7 @@ def find_lines(leaf: Leaf) -> list[Line]:
     height, lines = likely_height(leaf.ink, leaf.size), []
     for _ in range(ATTEMPTS):
         lines = _lines_along(leaf, blots, find_tracks(leaf.ink, height), height)
-        if not lines or (measured := typical_height(lines, 0.6)) < 1.2 * height:
+        if not lines or 0.7 < (measured := typical_height(lines, 0.6)) / height < 1.25:
             break
         height = measured
     return lines

@@ -15,7 +15,9 @@ from hanbeol.intake.writing.tracks import Floats
 HEIGHT = 44
 # What a seam pays for each pixel that it moves sideways, in pixels of ink.
 SWERVE = 0.06
-MOST_SEVERED = 3.2
+MOST_SEVERED = 3.5
+# Fine strokes that touch side by side do so over several of their widths.
+FINEST_STROKE = 3.5
 # The least ink in a piece, in strokes as long as the line is high: between clean seams, and otherwise.
 LEAST_PIECE, LEAST_SEVERED_PIECE = 0.03, 0.3
 
@@ -69,7 +71,7 @@ def cut_into_pieces(line: Line, height: float) -> Pieces | None:
     # Ink over half the outline: unlike a distance transform, this also measures a hairline.
     stroke = max(0.7, 2 * float(coverage.sum()) / float(_outline(coverage)))
     seams = _seams(coverage, float(line.middle.mean()) * HEIGHT / height)
-    seams = _distinct(seams, coverage * marks, stroke)
+    seams, severed = _distinct(seams, coverage * marks, stroke)
     crossed = np.zeros((len(ink), ink.shape[1] + 1), np.int16)
     rows = np.arange(len(ink))
     np.add.at(crossed, (rows, seams), 1)
@@ -79,9 +81,7 @@ def cut_into_pieces(line: Line, height: float) -> Pieces | None:
         return None
     boxes = np.array([(x.start, y.start, x.stop, y.stop) for y, x in windows]) / HEIGHT
     mass = np.bincount(owner.ravel(), coverage.ravel()) / (stroke * HEIGHT)
-    return Pieces(
-        line, height, ink, owner, boxes, mass, np.pad((coverage * marks)[rows, seams].sum(1) / stroke, 1)
-    )
+    return Pieces(line, height, ink, owner, boxes, mass, np.pad(severed, 1))
 
 
 def cheapest_paths(cost: NDArray[np.floating]) -> tuple[NDArray[np.float32], NDArray[np.intp]]:
@@ -122,14 +122,17 @@ def _seams(coverage: NDArray[np.float32], middle: float) -> NDArray[np.intp]:
         for row in range(anchor, len(cost) - 1):
             seams[row + 1] = downwards[row, seams[row]]
         found.append(seams.T)
+    # A free path slides away from where two letters run into each other. A straight one cannot.
+    totals = cost.sum(0)
+    found.append(np.repeat(np.flatnonzero(totals <= minimum_filter1d(totals, 5))[:, None], len(cost), 1))
     # Sorting each row uncrosses the paths, and leaves them unbroken.
     return np.sort(np.concatenate(found), 0)
 
 
-def _distinct(seams: NDArray[np.intp], coverage: NDArray[np.float32], stroke: float) -> NDArray[np.intp]:
-    """The cleanest of each group of seams that have almost no ink between them."""
+def _distinct(seams: NDArray[np.intp], coverage: NDArray[np.float32], stroke: float) -> tuple[NDArray[np.intp], Floats]:
+    """The cleanest of each group of seams that have almost no ink between them, and what each severs."""
     rows = np.arange(len(coverage))
-    severed = coverage[rows, seams].sum(1) / stroke
+    severed = coverage[rows, seams].sum(1, dtype=float) / max(stroke, FINEST_STROKE)
     before = (np.cumsum(coverage, 1, dtype=float) - coverage)[rows, seams].sum(1) / (stroke * HEIGHT)
     free = (severed < MOST_SEVERED) & _apart(before, 0, severed)
     free &= _apart(before, coverage.sum() / (stroke * HEIGHT), severed)
@@ -139,7 +142,7 @@ def _distinct(seams: NDArray[np.intp], coverage: NDArray[np.float32], stroke: fl
         if free[seam]:
             kept.append(seam)
             free &= _apart(before, before[seam], severed)
-    return seams[sorted(kept)]
+    return seams[sorted(kept)], severed[sorted(kept)]
 
 
 def _apart(before: Floats, other: float, severed: Floats) -> NDArray[np.bool_]:

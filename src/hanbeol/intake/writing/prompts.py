@@ -16,6 +16,7 @@ from hanbeol.intake.writing.leaf import Leaf
 from hanbeol.intake.writing.runs import Runs
 
 FEWEST_CELLS = 4
+ON_THE_RULES = 0.15
 # A cell for a prompt has less than this share of the area of a cell for writing.
 SMALL_CELL = 0.62
 # A prompt inside a cell lies within this share of the cell from one corner, in most cells.
@@ -39,13 +40,15 @@ def without_prompt_cells(leaf: Leaf) -> Leaf:
     ruled = cv2.dilate(
         np.maximum(leaf.level_rules, leaf.upright_rules), np.ones((2 * step + 1,) * 2, np.uint8)
     )
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(
+    _, _, stats, _ = cv2.connectedComponentsWithStats(
         (ruled[::step, ::step] == 0).view(np.uint8), connectivity=4
     )
     cells, area = stats[:, :4], stats[:, cv2.CC_STAT_AREA]
     closed = (area > 0.7 * cells[:, 2] * cells[:, 3]) & (cells[:, 2:].min(1) * step > 0.4 * leaf.size)
     closed[0] = False
-    if closed.sum() < FEWEST_CELLS:
+    marks = leaf.ink[::step, ::step] > 127
+    # On squared paper the writing runs over the lines, and the cells mean nothing.
+    if closed.sum() < FEWEST_CELLS or (ruled[::step, ::step][marks] > 0).mean() > ON_THE_RULES:
         return leaf
     small = closed & (area < SMALL_CELL * np.percentile(area[closed], 70))
     large = closed & ~small
@@ -99,7 +102,7 @@ def without_prompt_lines(evidence: Evidence, syllables: str) -> Evidence:
     if not prompts:
         return evidence
     kept = [pieces for index, pieces in enumerate(runs.lines) if index not in prompts]
-    return Evidence(replace(evidence.layout, runs=Runs.of(kept)))
+    return Evidence(replace(evidence.layout, runs=Runs.of(kept, evidence.layout.vertical)))
 
 
 def _prompt_lines(lines: list[_ReadLine], text: str) -> list[int]:

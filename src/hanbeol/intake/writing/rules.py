@@ -9,7 +9,7 @@ from hanbeol.intake.ink import Grey, pen_darkness
 STRAIGHT, LONG = 2.6, 4.0
 STEEPEST = 0.06
 # A line paler than this share of the pen never becomes ink, so it needs no lifting.
-PALEST = 0.22
+PALEST = 0.16
 # A stroke shows through a rule where it is darker by this share of the pen.
 DARKER = 0.25
 # Rules are sought on a copy that is squeezed along them to this many pixels a letter.
@@ -28,7 +28,7 @@ def without_rules(dark: Grey, size: float, stroke: float) -> tuple[Grey, Grey, G
     clean = dark * ~covered
     for rules, other, axis in (level, upright, 0), (upright, level, 1):
         if rules.any():
-            crossing = _crossings(clean, rules, stroke, axis) * (covered & (rules > 0) & (other == 0))
+            crossing = _crossings(clean, rules, stroke, axis) * (covered & (other == 0))
             clean = np.maximum(clean, np.minimum(crossing, dark))
     return clean, level, upright
 
@@ -50,7 +50,7 @@ def _level_rules(dark: Grey, size: float, pen: float) -> Grey:
     _, labels, stats, _ = cv2.connectedComponentsWithStats((straight > PALEST * pen).view(np.uint8))
     is_rule = stats[:, cv2.CC_STAT_WIDTH] * step >= LONG * size
     is_rule[0] = False
-    rules = cv2.dilate(straight * is_rule[labels], np.ones((3, 3), np.uint8))
+    rules = cv2.dilate(straight * is_rule[labels], np.ones((1, 3), np.uint8))
     found = np.zeros((height, width + step), np.uint8)
     found[:, : rules.shape[1] * step] = np.repeat(rules, step, 1)
     return np.ascontiguousarray(found[:, :width])
@@ -69,4 +69,6 @@ def _crossings(clean: Grey, rules: Grey, stroke: float, axis: int) -> Grey:
     thickness = sample.sum() / max(1, (sample[1:] & ~sample[:-1]).sum())
     span = round(thickness + 3 + stroke / 2) | 1
     bridge = np.ones((span, 1) if axis == 0 else (1, span), np.uint8)
-    return np.asarray(cv2.morphologyEx(clean, cv2.MORPH_CLOSE, bridge), np.uint8)
+    # Lifting a rule takes a margin with it, from the strokes that only touch it too.
+    regrown = cv2.dilate(clean, np.ones((5, 1) if axis == 0 else (1, 5), np.uint8))
+    return np.maximum(cv2.morphologyEx(clean, cv2.MORPH_CLOSE, bridge), regrown).astype(np.uint8)

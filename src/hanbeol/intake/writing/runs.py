@@ -14,6 +14,8 @@ LONGEST, WIDEST_GAP, MOST_PIECES = 1.9, 0.8, 14
 # The spread of the logarithm of a character's length, below and above the usual.
 SHORTER, LONGER = 0.3, 0.22
 SEVERING = 1.3
+# To take into a character what looks like the full stop or comma after it.
+FULL_STOP = 2.0
 # To leave out a whole syllable's worth of ink, piece by piece.
 STRAY = 13.0
 
@@ -40,9 +42,9 @@ class Runs:
     """[pieces]: the cost of leaving each out."""
 
     @classmethod
-    def of(cls, lines: list[Pieces]) -> Self:
+    def of(cls, lines: list[Pieces], vertical: bool) -> Self:
         starts = np.cumsum([0, *map(len, lines)])
-        rows = [(index, *run) for index, pieces in enumerate(lines) for run in _runs(pieces)]
+        rows = [(index, *run) for index, pieces in enumerate(lines) for run in _runs(pieces, vertical)]
         line, start, stop, length, breadth, parting = np.array(rows).T
         line, start, stop = (each.astype(np.intp) for each in (line, start, stop))
         stray = np.concatenate([0.2 + STRAY * np.minimum(p.mass / _syllable_mass(p), 1) for p in lines])
@@ -106,7 +108,15 @@ def _syllable_mass(pieces: Pieces) -> float:
     return max(2.2, 0.7 * float(pieces.mass.sum() / max(covered, 0.7)))
 
 
-def _runs(pieces: Pieces) -> list[tuple[int, int, float, float, float]]:
+def _might_be_stops(pieces: Pieces, gaps_before: Floats) -> NDArray[np.bool_]:
+    """Which pieces are small, low, whole, and not tucked under the ink before them."""
+    left, top, right, bottom = pieces.boxes.T
+    low = top > np.interp(left * pieces.height, np.arange(len(pieces.line.middle)), pieces.line.middle) / pieces.height
+    small = (right - left < 0.22) & (bottom - top < 0.35)
+    return low & small & (pieces.severed[:-1] < 0.3) & (gaps_before > left - right - 0.02)
+
+
+def _runs(pieces: Pieces, vertical: bool) -> list[tuple[int, int, float, float, float]]:
     """Start, stop, length, breadth and the cost of parting."""
     left, _, right, _ = pieces.boxes.T
     # Negative where the ink on the two sides of a seam overlaps.
@@ -114,6 +124,7 @@ def _runs(pieces: Pieces) -> list[tuple[int, int, float, float, float]]:
     gaps = np.pad(gaps, 1, constant_values=WIDEST_GAP)
     cutting = (0.5 * (SEVERING * pieces.severed + np.clip(0.8 - 8 * gaps, 0, 2.5))).tolist()
     bridging = (9 * np.maximum(gaps - 0.1, 0)).tolist()
+    closing = FULL_STOP * (not vertical) * _might_be_stops(pieces, gaps[:-1])
     boxes, runs = pieces.boxes.tolist(), []
     for stop in range(1, len(boxes) + 1):
         (x0, y0, x1, y1), inside = boxes[stop - 1], 0.0
@@ -125,5 +136,5 @@ def _runs(pieces: Pieces) -> list[tuple[int, int, float, float, float]]:
             runs.append((start, stop, x1 - x0, y1 - y0, cutting[start] + cutting[stop] + inside))
             if gaps[start] >= WIDEST_GAP:
                 break
-            inside += bridging[start]
+            inside += bridging[start] + (closing[start] if start == stop - 1 else 0)
     return runs

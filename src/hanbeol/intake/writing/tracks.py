@@ -37,7 +37,7 @@ def likely_height(ink: Grey, size: float) -> float:
     )
     factors = np.geomspace(0.85, 2.6, 6)
     strengths = [np.square(np.maximum(_ridges(smeared, f * BLUR_ACROSS), 0)).sum() for f in factors]
-    return size * max(1.1, 0.75 * float(factors[np.argmax(strengths)]))
+    return size * max(1.1, 1.15 * float(factors[np.argmax(strengths)]))
 
 
 def find_tracks(ink: Grey, height: float) -> list[Track]:
