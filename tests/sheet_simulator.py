@@ -1,6 +1,7 @@
-"""Fill our sheet with a font's letters, print it, and photograph it, all from a seed."""
+"""Fill our sheet with glyphs, print it, and photograph it, all from a seed."""
 
 import io
+from collections import Counter
 from dataclasses import dataclass, replace
 
 import cv2
@@ -8,7 +9,9 @@ import numpy as np
 import pypdfium2 as pdfium
 from PIL import Image
 
+from hanbeol.hangul import is_syllable
 from hanbeol.intake.sheet import layout
+from hanbeol.intake.sheet.printing import Sheet
 
 # Pixels a millimetre of the simulated paper.
 SCALE = 12
@@ -67,17 +70,19 @@ def on_paper(page, rect):
     return slice(top, top + round(rect.height * SCALE)), slice(left, left + round(rect.width * SCALE))
 
 
-def handwrite(page, chars, font, rng, size=12.0, wander=1.5):
-    """The ink for a page, and each character's own. A space leaves its box empty. Lengths are in mm."""
+def handwrite(page, chars, glyphs, rng, size=12.0, wander=1.5):
+    """The page's ink, and each character's. Boxes with no glyph stay empty. Lengths are in mm."""
     ink, truth = np.zeros(page.shape, np.float32), {}
-    glyphs = {glyph.char: glyph for glyph in font.draw(chars, round(size * SCALE))}
+    usual = np.median([glyph.box.side for glyph in glyphs if is_syllable(glyph.char)])
+    glyphs = {glyph.char: glyph for glyph in glyphs}
     for cell, char in enumerate(chars):
         if char not in glyphs:
             continue
         place = ink[on_paper(page, layout.box(cell).grown(5))]
         height, width = glyphs[char].pixels.shape
         # Nobody writes much larger than the box.
-        zoom = min(rng.uniform(0.92, 1.08), (layout.BOX_SIDE + 1 - wander) * SCALE / max(height, width))
+        zoom = rng.uniform(0.92, 1.08) * size * SCALE * glyphs[char].pitch / usual
+        zoom = min(zoom, (layout.BOX_SIDE + 1 - wander) * SCALE / max(height, width))
         warp = cv2.getRotationMatrix2D((width / 2, height / 2), rng.uniform(-4, 4), zoom)
         warp[:, 2] += (len(place) - np.array([width, height])) / 2 + rng.uniform(-wander, wander, 2) * SCALE
         truth[char] = cv2.warpAffine(glyphs[char].ink, warp, place.shape)
@@ -177,3 +182,25 @@ def difference(glyph, truth, tolerance=0.35):
 
 def is_right(glyph, truth):
     return glyph.char in truth and max(difference(glyph, truth[glyph.char])) < 0.02
+
+
+def trial(folder, glyphs, seed, megapixels):
+    """Fill a page with some of the glyphs and photograph it. Gives the file and the true ink."""
+    rng = np.random.default_rng(seed)
+    chosen = [glyphs[at] for at in rng.permutation(len(glyphs))[: layout.CELLS]]
+    sheet = Sheet("".join(glyph.char for glyph in chosen), list(layout.PAPERS)[seed % 2])
+    (page,) = printed(sheet)
+    written = [glyph for glyph in chosen if rng.random() > 0.05]
+    ink, truth = handwrite(page, sheet.chars, written, rng, size=rng.uniform(9, 15), wander=1.8)
+    paper = inked(page, ink, list(PENS)[(seed + seed // len(PENS)) % len(PENS)], rng)
+    photo = folder / f"photo-{seed}.jpg"
+    photo.write_bytes(photograph(paper, Camera.random(rng, megapixels=megapixels)))
+    return photo, truth
+
+
+def score(cutting, truth):
+    """Of the written boxes: how many are right, dropped by name, and wrong or lost in silence."""
+    right = sum(is_right(glyph, truth) for glyph in cutting.references)
+    named = sum(cut.glyph.char in truth for cut in cutting.cuts if cut.fault)
+    invented = sum(glyph.char not in truth for glyph in cutting.references)
+    return Counter(written=len(truth), right=right, named=named, silent=len(truth) - right - named + invented)

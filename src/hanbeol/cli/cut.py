@@ -7,6 +7,8 @@ from typing import Annotated, Literal
 
 import typer
 
+from hanbeol.errors import HanbeolError
+
 log = logging.getLogger(__name__)
 
 
@@ -34,9 +36,11 @@ def cut(
     for dropped in made.dropped:
         log.warning("left out %s: %s", dropped.file, dropped.reason)
     report = made.as_dict()
+    kept, aside, left_out = (len(report[key]) for key in ("kept", "aside", "dropped"))
     if as_json:
         print(json.dumps({"output": str(output), "contact_sheet": str(output / CONTACT_SHEET)} | report))
     else:
-        kept, aside, left_out = (len(report[key]) for key in ("kept", "aside", "dropped"))
         print(f"Wrote {output}: {kept} kept, {aside} set aside, {left_out} dropped.")
         print(f"Look at {output / CONTACT_SHEET}")
+    if not kept and not aside:
+        raise HanbeolError(f"every glyph was dropped: {output / CONTACT_SHEET} says why")

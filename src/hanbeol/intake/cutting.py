@@ -1,10 +1,12 @@
 """`cut`: pages to glyphs, each page by the cutter that suits it, and then the quality control."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
+from functools import lru_cache
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any
 
 from hanbeol.errors import HanbeolError
 from hanbeol.files import StrPath
@@ -12,7 +14,7 @@ from hanbeol.glyphs.glyph import Dropped, Glyph
 from hanbeol.intake import saving
 from hanbeol.intake.contact import Preview, contact_sheet
 from hanbeol.intake.cuts import Cut, Page
-from hanbeol.intake.pages import page_files, read_pages
+from hanbeol.intake.pages import UnreadPage, list_pages, page_files
 from hanbeol.intake.quality import verify
 from hanbeol.intake.sheet import stack
 from hanbeol.intake.sheet.cells import FilledPage, cut_cells
@@ -21,8 +23,6 @@ from hanbeol.intake.writing import cut_writing
 from hanbeol.text import read_text
 
 log = logging.getLogger(__name__)
-
-Direction = Literal["auto", "horizontal", "vertical"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,46 +58,51 @@ class Cutting:
         )
 
 
-def cut(*sources: StrPath, text: StrPath | None = None, direction: Direction = "auto") -> Cutting:
+def cut(*sources: StrPath, text: StrPath | None = None, direction: str = "auto") -> Cutting:
     """Cut photos, scans and PDFs. `text` is what the pages say, but for our sheets, which need none."""
     if not sources:
         raise HanbeolError("nothing to cut: give a photo, a scan or a PDF")
-    if direction not in get_args(Direction):
-        raise HanbeolError(f"no direction is called {direction!r}: choose {', '.join(get_args(Direction))}")
     files, words = page_files(sources), None if text is None else read_text(text)
     previews: list[Preview] = []
     sheets: list[FilledPage] = []
-    others: list[Page] = []
-    for page in read_pages(files):
+    others: list[UnreadPage] = []
+    # One page is in memory at a time, and a job of one page decodes it once.
+    read = lru_cache(maxsize=1)(UnreadPage.read)
+    for unread in list_pages(files):
+        page = read(unread)
         previews.append(Preview.of(page))
         found = [cut_cells(page, placement) for placement in locate(page)]
         sheets += found
-        others += [] if found else [page]
+        others += [] if found else [unread]
     sheets = stack.in_order(sheets)
     cuts = [cut for sheet in sheets for cut in sheet.cuts]
-    if others:
-        cuts += cut_writing(others, words, direction)
+    if not others:
+        if words is not None:
+            log.warning("the text is not used: a hanbeol sheet says what it holds")
+    elif sheets and words is None:
+        cuts += _cut_beside_sheets(map(read, others), direction)
+    else:
+        cuts += cut_writing(map(read, others), words, direction)
     if not cuts:
         raise HanbeolError(
             f"no writing found in {', '.join(map(str, sources))}: fill the page with a dark pen, and from a "
             "tablet export a PDF that includes the annotations"
         )
-    _warn_of_text(words, sheets, others)
     gaps = stack.gaps(sheets)
     gaps.warn()
     return Cutting(files, previews, list(_verified(cuts)), gaps)
 
 
-def _warn_of_text(text: str | None, sheets: list[FilledPage], others: list[Page]) -> None:
-    if text is not None and not others:
-        log.warning("the text is not used: a hanbeol sheet says what it holds")
-    if text is None and sheets:
-        for page in others:
-            log.warning(
-                "%s gives only unnamed glyphs: if it is a sheet, photograph it again with its four corner "
-                "marks in view; if not, give its text",
-                page.name,
-            )
+def _cut_beside_sheets(pages: Iterable[Page], direction: str) -> Iterator[Cut]:
+    """Pages with no text among sheets. A scanner's blank backs must not stop the job."""
+    for page in pages:
+        log.warning(
+            "%s gives no named glyphs: if it is a sheet, photograph it again with its four corner marks in "
+            "view; if it is other writing, give its text",
+            page.name,
+        )
+        with suppress(HanbeolError):
+            yield from cut_writing([page], None, direction)
 
 
 def _verified(cuts: list[Cut]) -> Iterator[Cut]:

@@ -4,9 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice
-from math import ceil, sqrt
+from math import ceil, prod, sqrt
 from pathlib import Path
 
 import cv2
@@ -39,21 +40,33 @@ PDF_DPI = 300
 PDF_SIDES = (2400, 5000)
 
 
+@dataclass(frozen=True)
+class UnreadPage:
+    name: str
+    decode: Callable[[], Image.Image]
+
+    def read(self) -> Page:
+        return Page(self.name, np.array(self.decode()))
+
+
 def read_pages(paths: Iterable[StrPath]) -> Iterator[Page]:
-    """Each page of each file in turn. The limits are checked before any page is decoded."""
+    """Each page of each file in turn."""
+    return (page.read() for page in list_pages(paths))
+
+
+def list_pages(paths: Iterable[StrPath]) -> list[UnreadPage]:
+    """The pages of the files, checked against the limits but not yet decoded."""
     files = page_files(paths)
     namesakes = Counter(file.name for file in set(files))
-    waiting: list[tuple[str, Callable[[], Image.Image]]] = []
+    listed: list[UnreadPage] = []
     for file in files:
         name = file.name if namesakes[file.name] == 1 else str(file)
         pages = list(islice(_pages_in(file), MOST_PAGES + 1))
-        if len(waiting) + len(pages) > MOST_PAGES:
+        if len(listed) + len(pages) > MOST_PAGES:
             raise HanbeolError(f"{file} goes past the limit of {MOST_PAGES} pages in all: give fewer pages")
-        waiting += [
-            (f"{name}, page {n}" if len(pages) > 1 else name, page) for n, page in enumerate(pages, 1)
-        ]
-    for name, decode in waiting:
-        yield Page(name, np.array(decode()))
+        for number, decode in enumerate(pages, 1):
+            listed.append(UnreadPage(f"{name}, page {number}" if len(pages) > 1 else name, decode))
+    return listed
 
 
 def page_files(paths: Iterable[StrPath]) -> list[Path]:
@@ -84,7 +97,7 @@ def _pages_in(file: Path) -> Iterator[Callable[[], Image.Image]]:
     with reading_image(file), Image.open(file, formats=formats) as image:
         # The further pictures of other formats are previews, depth maps and animation.
         frames = ImageSequence.Iterator(image) if image.format == "TIFF" else [image]
-        pages = []
+        pages: list[int] = []
         for frame in islice(frames, 2 * MOST_PAGES + 1):
             _refuse_large(file, frame.size)
             if not (pages and frame.getexif().get(SUBFILE_TYPE, 0) & PREVIEW):
@@ -113,7 +126,7 @@ def _decode_picture(file: Path, index: int, formats: tuple[str, ...]) -> Image.I
     image = open_image(file, index, formats)
     if image.mode.startswith(("I", "F")):
         # Pillow would clip these to 8 bits, and they do not say what their range is.
-        values = np.nan_to_num(np.asarray(image, np.float32), copy=False)
+        values = np.nan_to_num(np.asarray(image, np.float32))
         image = Image.fromarray(cv2.convertScaleAbs(values, alpha=255 / (float(values.max()) or 1)))
     with reading_image(file):
         image = _on_paper(image.convert("RGBA")) if image.has_transparency_data else image
@@ -148,8 +161,16 @@ def _draw_pdf_page(file: Path, index: int) -> Image.Image:
     """The page as a viewer shows it, with its annotations. Its text layer is not read."""
     with _open_pdf(file) as document:
         page = document[index]
-        for picture in page.get_objects(filter=[pdfium.raw.FPDF_PAGEOBJ_IMAGE]):
+        objects = list(page.get_objects())
+        pictures = [each for each in objects if isinstance(each, pdfium.PdfImage)]
+        for picture in pictures:
             _refuse_large(file, picture.get_px_size())
-        points = max(page.get_size())
-        side = min(max(points * PDF_DPI / 72, PDF_SIDES[0]), PDF_SIDES[1])
-        return page.render(scale=side / points, draw_annots=True).to_pil().convert("RGB")
+        width, height = page.get_size()
+        side = min(max(max(width, height) * PDF_DPI / 72, PDF_SIDES[0]), PDF_SIDES[1])
+        scale = side / max(width, height)
+        if len(objects) == len(pictures) == 1 and not pdfium.raw.FPDFPage_GetAnnotCount(page):
+            # A bare scan keeps its own resolution, so that a coarse one is known for what it is.
+            left, bottom, right, top = pictures[0].get_bounds()
+            density = prod(pictures[0].get_px_size()) / max((right - left) * (top - bottom), 1)
+            scale = sqrt(min(density, WORKING_PIXELS / (width * height)))
+        return page.render(scale=scale, draw_annots=True).to_pil().convert("RGB")

@@ -1,43 +1,55 @@
 """Cut the boxes of one filled sheet into glyphs."""
 
+import logging
 from dataclasses import dataclass, replace
+from statistics import median
 
 import cv2
 import numpy as np
 import zxingcpp
-from numpy.typing import NDArray
 
 from hanbeol.errors import HanbeolError
 from hanbeol.glyphs.glyph import Box, Glyph
 from hanbeol.intake.cuts import Cut, Page
-from hanbeol.intake.ink import Grey, darkness, grey_of, ink_of, refuse_unusable
+from hanbeol.intake.ink import DARKEST_PAPER, Grey, darkness, grey_of, refuse_unusable
 from hanbeol.intake.sheet import layout
+from hanbeol.intake.sheet.boxes import Writing
 from hanbeol.intake.sheet.code import PageCode
 from hanbeol.intake.sheet.guides import SCALE, SPREAD, VIEW, clear_print, window
-from hanbeol.intake.sheet.layout import Rect
 from hanbeol.intake.sheet.locating import Placement
+
+log = logging.getLogger(__name__)
 
 # Every box of every sheet is the same size, so all their glyphs share a frame.
 FRAME = "sheet"
-# Lengths are in millimetres, and areas in square millimetres.
-PEN, BROAD_PEN = 0.6, 1.2
-# How far outside its box a stroke is followed: a little way into the next box.
-REACH = layout.GUTTER + 1.5
-# The least ink that is writing, and the least that is a part of it.
-LEAST_WRITING, LEAST_BLOT = 0.8, 0.05
-# A box is empty if its darkest ink is under this, out of 255, or under this share of the page's pen.
-FAINTEST, FAINTEST_SHARE = 30, 0.25
-# A box is blacked out if, with gaps this narrow filled, it has a solid disc of this radius.
-SCRIBBLE_GAP, SCRIBBLE_RADIUS = 0.8, 3.6
-MOST_HIDDEN = 0.12
-# Sharpening, as a radius and an amount, under which to try the code.
+# In millimetres: the pen that `darkness` is told to expect, to see strokes and to see whole boxes.
+BROAD_PEN, BOX_WIDE_PEN = 1.2, 3.5
+# Sharpening, as a radius in millimetres and an amount, under which to try the code.
 CODE_SHARPENING = ((0.5, 0.0), (0.4, 1.5), (0.6, 3.0), (0.4, 5.0))
+# A page whose noise is over this share of its light is smoothed by this many millimetres.
+NOISY, SMOOTHING = 0.035, 0.15
+# A box is empty if its darkest mark is under this, out of 255, or under this share of the page's pen.
+FAINTEST, FAINTEST_SHARE = 30, 0.3
+# A mark must be this many times darker than the grain to be seen at all, and to be cut cleanly.
+SEEN_OVER_GRAIN, CLEAN_OVER_GRAIN = 1.8, 3.0
+# A blacked-out box holds a solid disc of this radius in millimetres, and this many times the page's usual.
+SCRIBBLE_RADIUS, SCRIBBLE_OVER_USUAL = 3.4, 1.7
+# The share of a box's guides that may be out of sight.
+MOST_UNSEEN = 0.12
+# Pixels a millimetre under which outlines come out rough.
+COARSE = 3.5
+
+BLACKED_OUT = "blacked out"
+HIDDEN = "hidden: part of its box is covered or outside the picture"
+GRAINY = "too faint for the light: it cannot be told from the grain of the picture"
+CROSSED = "joined to ink outside its box"
+CLIPPED = "lost strokes: it runs into the printed character above its box"
 
 
 @dataclass(frozen=True, eq=False)
 class FilledPage:
-    name: str
     code: PageCode
+    name: str
     cuts: list[Cut]
     empty: str
     """The characters whose boxes have no writing."""
@@ -46,26 +58,62 @@ class FilledPage:
 def cut_cells(page: Page, placement: Placement) -> FilledPage:
     grey = grey_of(page)
     code = _read_code(page, grey, placement)
-    # Yellow and orange are nearly as light as paper, but not in their darkest channel.
-    red, green, blue = cv2.split(page.pixels)
-    tone = np.asarray(cv2.addWeighted(grey, 0.5, cv2.min(cv2.min(red, green), blue), 0.5, 0), np.uint8)
-    cleared = clear_print(darkness(placement.flatten(tone, VIEW, SCALE), BROAD_PEN * SCALE), code.chars)
-    peaks = [_peak(cleared.dark[window(layout.box(cell).grown(-SPREAD))]) for cell in range(len(code.chars))]
-    faintest = max(FAINTEST, FAINTEST_SHARE * float(np.median([p for p in peaks if p > FAINTEST] or [0])))
+    if (resolution := placement.resolution(layout.GRID)) < COARSE:
+        log.warning(
+            "%s has only %.0f dpi, so the font will be rough: use 200 or more", page.name, resolution * 25.4
+        )
+    flat = _denoised(placement.flatten(_tone(page, grey), VIEW, SCALE))
+    cleared = clear_print(darkness(flat, BROAD_PEN * SCALE), code.chars)
+    broad = darkness(flat, BOX_WIDE_PEN * SCALE)
+    boxes = [Writing.of(cell, cleared.dark, broad) for cell in range(len(code.chars))]
+    hand = Hand.of(boxes)
     cuts, empty = [], ""
-    for cell, char in enumerate(code.chars):
-        ink, fault = _writing(cleared.dark, cell)
-        is_written = peaks[cell] > faintest and np.count_nonzero(ink > 127) > LEAST_WRITING * SCALE**2
-        if cleared.hidden[cell] > MOST_HIDDEN or len(placement.dots & {*layout.dots_around(cell)}) < 3:
-            fault = "hidden: part of its box is covered, in glare or outside the picture"
-        elif not is_written:
+    for cell, (char, writing) in enumerate(zip(code.chars, boxes, strict=True)):
+        lost_dots = len({*layout.dots_around(cell)} - placement.dots)
+        # Guides also vanish under correction tape and a phone's noise filter, so they alone prove nothing.
+        is_covered = cleared.unseen[cell] > MOST_UNSEEN and (lost_dots or writing.has_patch)
+        fault = hand.fault(writing)
+        if lost_dots > 1 or (is_covered and fault != BLACKED_OUT):
+            fault = HIDDEN
+        if fault or hand.wrote(writing):
+            cuts.append(_cut(page, placement, cell, char, writing.ink, fault))
+        else:
             empty += char
-            continue
-        row, column = divmod(cell, layout.COLUMNS)
-        glyph = _glyph(char, ink, f"{page.name}, row {row + 1}, box {column + 1}")
-        corners = placement.to_pixels(np.array(layout.box(cell).corners))
-        cuts.append(Cut(glyph, page.name, Box(*corners.min(0).tolist(), *corners.max(0).tolist()), fault))
-    return FilledPage(page.name, code, cuts, empty)
+    is_dark = np.percentile(flat[::SCALE, ::SCALE], 90) < DARKEST_PAPER
+    if is_dark or sum(cut.fault == GRAINY for cut in cuts) > len(cuts) / 2:
+        raise HanbeolError(
+            f"{page.name} is too dark for its writing to show: photograph it again in daylight or under a "
+            "lamp, or write with a darker pen"
+        )
+    return FilledPage(code, page.name, cuts, empty)
+
+
+@dataclass(frozen=True)
+class Hand:
+    """The limits that a page's own writing sets for each of its boxes."""
+
+    faintest: float
+    most_solid: float
+
+    @classmethod
+    def of(cls, boxes: list[Writing]) -> "Hand":
+        written = list(filter(cls(FAINTEST, SCRIBBLE_RADIUS).wrote, boxes)) or boxes
+        return cls(
+            max(FAINTEST, FAINTEST_SHARE * median(box.peak for box in written)),
+            max(SCRIBBLE_RADIUS, SCRIBBLE_OVER_USUAL * median(box.solid for box in written)),
+        )
+
+    def wrote(self, box: Writing) -> bool:
+        return box.has_ink and box.peak > max(self.faintest, SEEN_OVER_GRAIN * box.grain)
+
+    def fault(self, box: Writing) -> str | None:
+        if box.solid > self.most_solid and not box.is_crossed:
+            return BLACKED_OUT
+        if not self.wrote(box):
+            return None
+        if box.peak < CLEAN_OVER_GRAIN * box.grain:
+            return GRAINY
+        return CROSSED if box.is_crossed else CLIPPED if box.meets_prompt else None
 
 
 def _read_code(page: Page, grey: Grey, placement: Placement) -> PageCode:
@@ -73,7 +121,7 @@ def _read_code(page: Page, grey: Grey, placement: Placement) -> PageCode:
     even = ~darkness(flat, BROAD_PEN * SCALE)
     for radius, amount in CODE_SHARPENING:
         sharp = cv2.addWeighted(even, 1 + amount, cv2.GaussianBlur(even, (0, 0), radius * SCALE), -amount, 0)
-        for found in zxingcpp.read_barcodes(sharp, zxingcpp.BarcodeFormat.QRCode):
+        for found in zxingcpp.read_barcodes(sharp, zxingcpp.BarcodeFormats(zxingcpp.BarcodeFormat.QRCode)):
             if code := PageCode.decode(found.bytes, page.name):
                 return code
     refuse_unusable(page)
@@ -83,48 +131,27 @@ def _read_code(page: Page, grey: Grey, placement: Placement) -> PageCode:
     )
 
 
-def _peak(dark: Grey) -> float:
-    """The darkness of the darkest ink that is more than a speck."""
-    rank = round(LEAST_WRITING * SCALE**2)
-    return float(np.partition(dark, -rank, axis=None)[-rank])
+def _tone(page: Page, grey: Grey) -> Grey:
+    """Yellow and orange are nearly as light as paper, but not in their darkest channel."""
+    red, green, blue = cv2.split(page.pixels)
+    return np.asarray(cv2.addWeighted(grey, 0.5, cv2.min(cv2.min(red, green), blue), 0.5, 0), np.uint8)
 
 
-def _writing(dark: Grey, cell: int) -> tuple[Grey, str | None]:
-    """The ink that belongs to a cell, within REACH of its box, and what is wrong with it."""
-    box = layout.box(cell)
-    around = window(box.grown(REACH))
-    ink = ink_of(dark[around], PEN * SCALE)
-    count, blots = cv2.connectedComponents((ink > 127).view(np.uint8))
-
-    def area_in(rect: Rect) -> NDArray[np.float64]:
-        rows, columns = (
-            slice(max(0, inner.start - outer.start), inner.stop - outer.start)
-            for inner, outer in zip(window(rect), around, strict=True)
-        )
-        return np.bincount(blots[rows, columns].ravel(), minlength=count) * (np.arange(count) > 0) / SCALE**2
-
-    whole = area_in(box.grown(REACH))
-    strays = (whole > area_in(box.grown(REACH - 0.2))) | (area_in(box.grown(layout.GUTTER / 2)) < whole / 2)
-    on_guides = area_in(box.grown(SPREAD)) - area_in(box.grown(-SPREAD)) > 0.9 * whole
-    intrudes = strays & (area_in(box) > LEAST_WRITING)
-    own = (~strays & (whole > np.where(on_guides, LEAST_WRITING, LEAST_BLOT))) | intrudes
-    solid = own[blots].view(np.uint8)
-    fault = None
-    if _is_blacked_out(solid):
-        fault = "blacked out"
-    elif intrudes.any():
-        fault = "crossed by a stroke from outside its box, or runs into the next"
-    elif area_in(layout.prompt(cell).grown(SPREAD + 0.15))[own].any():
-        fault = "lost strokes: it runs into the printed character above its box"
-    return ink * cv2.dilate(solid, np.ones((5, 5), np.uint8)), fault
+def _denoised(flat: Grey) -> Grey:
+    prompts = map(layout.prompt, range(layout.CELLS))
+    bare = [flat[window(prompt._replace(left=prompt.right + 2 * SPREAD))] for prompt in prompts]
+    # Steps between neighbouring pixels, so that the slope of a shadow does not count.
+    noise = [np.diff(patch[::3, ::3].astype(int)).std() / max(1, patch.mean()) for patch in bare]
+    if np.percentile(noise, 85) < NOISY:
+        return flat
+    return np.asarray(cv2.GaussianBlur(flat, (0, 0), SMOOTHING * SCALE), np.uint8)
 
 
-def _is_blacked_out(solid: Grey) -> bool:
-    filled = cv2.morphologyEx(solid, cv2.MORPH_CLOSE, np.ones((round(SCRIBBLE_GAP * SCALE),) * 2, np.uint8))
-    return bool(cv2.distanceTransform(filled, cv2.DIST_L2, 3).max() > SCRIBBLE_RADIUS * SCALE)
-
-
-def _glyph(char: str, ink: Grey, source: str) -> Glyph:
-    if ink.max() <= 127:
-        return Glyph(char, ink, (0, 0), 1, FRAME, source)
-    return replace(Glyph.from_ink(char, ink * np.float32(1 / 255), source), frame=FRAME)
+def _cut(page: Page, placement: Placement, cell: int, char: str, ink: Grey, fault: str | None) -> Cut:
+    row, column = divmod(cell, layout.COLUMNS)
+    source = f"{page.name}, row {row + 1}, box {column + 1}"
+    glyph = Glyph(char, ink, (0, 0), 1, FRAME, source)
+    if ink.max() > 127:
+        glyph = replace(Glyph.from_ink(char, glyph.ink, source), frame=FRAME)
+    corners = placement.to_pixels(np.array(layout.box(cell).corners))
+    return Cut(glyph, page.name, Box(*corners.min(0).tolist(), *corners.max(0).tolist()), fault)

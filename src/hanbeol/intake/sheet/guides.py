@@ -21,7 +21,9 @@ VIEW = layout.GRID.grown(5)
 # Millimetres that blur and a slight misplacement may add around anything printed.
 SPREAD = 0.75
 # Of a line's length, writing may hide the rest without being taken for the line.
-BARE_SHARE = 0.4
+BARE_SHARE = 0.3
+# How much darker a printer may make a line than the others, and a piece of it than the rest.
+MOST_OVER_USUAL, UNEVEN = 1.6, 1.25
 # Guides this dark, as a copier or a black-and-white scan leaves them, hide what crosses them.
 OPAQUE = 0.55
 # Guides paler than this are too faint to tell whether something covers them.
@@ -36,8 +38,8 @@ Shades = NDArray[np.float32]
 class Cleared:
     dark: Grey
     """The darkness of VIEW without the print."""
-    hidden: list[float]
-    """For each cell, the share of its guides that does not show, as under a thumb or in glare."""
+    unseen: list[float]
+    """For each cell, the share of its guides that does not show."""
 
 
 def window(rect: Rect) -> tuple[slice, slice]:
@@ -48,24 +50,32 @@ def window(rect: Rect) -> tuple[slice, slice]:
 
 def clear_print(dark: Grey, chars: str) -> Cleared:
     dark = dark.copy()
-    cells = [[_strip(dark, line) for line in layout.guides(cell, char)] for cell, char in enumerate(chars)]
-    strips = [strip for cell in cells for strip in cell]
-    shades = np.array(strips, np.float32) / 255
-    strength = shades.max(1)
-    usual = float(np.median(strength))
-    is_opaque = np.quantile(strength, 0.8) > OPAQUE
-    for strip in strips:
-        shade = strip * np.float32(1 / 255)
-        bare = _beside_opaque(shade) if is_opaque else _without_line(shade, usual)
-        strip[:] = np.rint(255 * np.maximum(bare, np.minimum(shade, _bridged(bare))))
+    lines = [(cell, line) for cell, char in enumerate(chars) for line in layout.guides(cell, char)]
+    shown, counts = np.zeros(len(chars)), np.bincount([cell for cell, _ in lines])
+    # Printers and blur treat the two directions differently.
+    for is_across in True, False:
+        cells, chosen = zip(*(each for each in lines if bool(each[1].width) == is_across), strict=True)
+        np.add.at(shown, list(cells), _erase([_strip(dark, line) for line in chosen]))
     for cell in range(len(chars)):
         dark[window(layout.prompt(cell).grown(SPREAD))] = 0
     for x, y in layout.DOTS:
         dark[window(Rect(x, y, 0, 0).grown(layout.DOT_RADIUS + SPREAD))] = 0
-    pieces = np.stack([piece.mean(1) for piece in np.array_split(strength, PIECES, axis=1)], axis=1)
-    unseen = (pieces < SHOWING * usual) & (usual > VISIBLE and not is_opaque)
-    starts = np.cumsum([len(cell) for cell in cells])[:-1]
-    return Cleared(dark, [float(cell.mean()) for cell in np.split(unseen, starts)])
+    return Cleared(dark, (1 - shown / counts).tolist())
+
+
+def _erase(strips: list[Grey]) -> Shades:
+    """Take parallel lines out of their strips, and give the share of each that showed."""
+    shades = np.array(strips, np.float32) * np.float32(1 / 255)
+    strength = shades.max(1)
+    is_opaque = np.quantile(strength, 0.8) > OPAQUE
+    width = int(np.quantile((shades > OPAQUE / 2).sum(1), 0.8))
+    for strip, shade, line in zip(strips, shades, _cross_sections(shades), strict=True):
+        bare = _beside_opaque(shade, width) if is_opaque else (shade - UNEVEN * line).clip(0) / (1 - line)
+        strip[:] = np.rint(255 * np.maximum(bare, np.minimum(shade, _bridged(bare))))
+    usual = float(np.median(strength))
+    least = SHOWING * usual if usual > VISIBLE and not is_opaque else 0
+    pieces = [piece.mean(1) >= least for piece in np.array_split(strength, PIECES, axis=1)]
+    return np.asarray(np.mean(pieces, axis=0), np.float32)
 
 
 def _strip(dark: Grey, line: Rect) -> Grey:
@@ -74,18 +84,22 @@ def _strip(dark: Grey, line: Rect) -> Grey:
     return pixels if line.width else pixels.T
 
 
-def _without_line(shade: Shades, usual: float) -> Shades:
-    line = np.minimum(np.quantile(shade, BARE_SHARE, axis=1, keepdims=True), min(1.5 * usual, OPAQUE))
-    # A line wavers by a pixel, and toner is uneven.
-    line = cv2.dilate(line.astype(np.float32), np.ones((3, 1), np.uint8))
-    return np.asarray(np.maximum(shade - line, 0) / (1 - line), np.float32)
+def _cross_sections(shades: Shades) -> Shades:
+    """[lines, across, 1]: each line's darkness from one side to the other, without the writing."""
+    own = np.quantile(shades, BARE_SHARE, axis=2, keepdims=True)
+    usual = np.median(own, axis=0)
+    # Blur spreads a line, but adds nothing to it. Where there is more, a stroke runs along the line.
+    has_stroke = own.sum(1, keepdims=True) > MOST_OVER_USUAL * usual.sum()
+    lines = np.where(has_stroke, usual, own).clip(max=OPAQUE).astype(np.float32)
+    # A line wavers by a pixel.
+    return np.asarray(cv2.dilate(lines[..., 0], np.ones((1, 3), np.uint8))[..., None], np.float32)
 
 
-def _beside_opaque(shade: Shades) -> Shades:
-    bare, middle = shade.copy(), len(shade) // 2
-    reach = round(SPREAD * SCALE / 2)
-    bare[middle - reach : middle + reach] = 0
-    return bare
+def _beside_opaque(shade: Shades, width: int) -> Shades:
+    """On the line, only ink that is broader than the line is known to be writing."""
+    broader = cv2.morphologyEx(shade, cv2.MORPH_OPEN, np.ones((width + 1 | 1, 1), np.uint8))
+    on_line = np.abs(np.arange(len(shade)) - (len(shade) - 1) / 2) < width / 2 + 2
+    return np.where(on_line[:, None], broader * (broader > OPAQUE), shade).astype(np.float32)
 
 
 def _bridged(bare: Shades) -> Shades:

@@ -5,6 +5,7 @@ import string
 from binascii import crc32
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import zxingcpp
 from reportlab.lib.units import mm
@@ -24,7 +25,8 @@ FONT = LABEL_FONT.stem
 # Only greys, so that every printer gives the same sheet. 1 is white.
 TEXT_GREY, NOTE_GREY, GUIDE_GREY = 0.1, 0.38, 0.68
 GUIDE_WIDTH = 0.2
-PROMPT_SIZE = 4.8
+# At this size and depth, the tallest syllable and the lowest g stay in the prompt's square.
+PROMPT_SIZE, PROMPT_BASELINE = 4.6, 3.67
 TEXT_LEFT = 16.0
 
 TITLE = "한 벌 손글씨 용지", "hanbeol handwriting sheet"
@@ -55,8 +57,8 @@ class Sheet:
         return paginate(self.chars)
 
     def save(self, path: StrPath) -> None:
-        """Write the PDF. A different file of that name stays: it may be a sheet filled on a tablet."""
-        path, pdf = Path(path), self.pdf()
+        """Write the PDF. Only a blank sheet is replaced: a tablet saves its writing into the same file."""
+        path = Path(path)
         if path.suffix.lower() != ".pdf":
             raise HanbeolError(f"{path}: a sheet is a PDF, so end its name with .pdf")
         with replacing(path) as draft:
@@ -64,7 +66,7 @@ class Sheet:
                 raise HanbeolError(
                     f"{path} exists, and is not a blank sheet: remove it, or give another name"
                 )
-            draft.write_bytes(pdf + _seal(pdf))
+            draft.write_bytes(self.pdf())
 
     def pdf(self) -> bytes:
         pdfmetrics.registerFont(TTFont(FONT, LABEL_FONT))
@@ -81,7 +83,7 @@ class Sheet:
             _draw_words(canvas, page)
             _draw_cells(canvas, page.chars)
             canvas.showPage()
-        return bytes(canvas.getpdfdata())
+        return _sealed(canvas.getpdfdata())
 
 
 def sheet(
@@ -91,7 +93,7 @@ def sheet(
     latin: bool = False,
     digits: bool = False,
 ) -> Sheet:
-    """A sheet for the syllables of `text`, or `count` that `plan` picks; by default, to fill its last page."""
+    """A sheet for the syllables of `text`, or `count` that `plan` picks: by default, whole pages."""
     if paper not in PAPERS:
         raise HanbeolError(f"no paper is called {paper!r}: choose {' or '.join(PAPERS)}")
     extras = (string.ascii_uppercase + string.ascii_lowercase) * latin + string.digits * digits
@@ -100,13 +102,14 @@ def sheet(
     return Sheet(plan(text, count).syllables + extras, paper)
 
 
-def _seal(pdf: bytes) -> bytes:
-    """A closing comment that any later change to the file breaks."""
-    return f"%blank {crc32(pdf):08x}\n".encode()
+def _sealed(pdf: bytes) -> bytes:
+    """With a checksum that any later change breaks, as a comment where it moves no object."""
+    body, keyword, end = pdf.rpartition(b"startxref")
+    return body + b"%%blank %08x\n" % crc32(pdf) + keyword + end
 
 
 def _is_blank_sheet(data: bytes) -> bool:
-    return data.endswith(_seal(data[: -len(_seal(b""))]))
+    return data == _sealed(re.sub(rb"%blank \w{8}\n", b"", data))
 
 
 def _draw_marks(canvas: Canvas, page: PageCode) -> None:
@@ -115,7 +118,8 @@ def _draw_marks(canvas: Canvas, page: PageCode) -> None:
         edge = "#" * (len(pattern) + 2)
         _draw_squares(canvas, place, [edge, *(f"#{row}#" for row in pattern), edge])
     code = zxingcpp.create_barcode(page.encode(), zxingcpp.BarcodeFormat.QRCode, ec_level="M")
-    shades = memoryview(zxingcpp.write_barcode_to_image(code, add_quiet_zones=False)).tolist()
+    image = zxingcpp.write_barcode_to_image(code, add_quiet_zones=False)
+    shades: Any = memoryview(image).tolist()  # type: ignore[arg-type]
     _draw_squares(canvas, layout.CODE, ["".join(".#"[not shade] for shade in row) for row in shades])
     for x, y in layout.DOTS:
         canvas.circle(x, y, layout.DOT_RADIUS, stroke=0, fill=1)
@@ -152,7 +156,7 @@ def _draw_cells(canvas: Canvas, chars: str) -> None:
     for cell, char in enumerate(chars):
         canvas.lines([(line.left, line.top, line.right, line.bottom) for line in layout.guides(cell, char)])
         place = layout.prompt(cell)
-        x, y = place.left + place.width / 2, place.top + 0.8 * place.height
+        x, y = place.left + place.width / 2, place.top + PROMPT_BASELINE
         _write(canvas, char, x, y, PROMPT_SIZE, TEXT_GREY, anchor=0.5)
 
 
