@@ -1,11 +1,12 @@
 """The `hanbeol` command. Each subcommand is a few lines over the library call of the same name."""
 
+import gc
 import logging
 import sys
 
 import typer
 
-from hanbeol.cli import cut, plan, sheet, train
+from hanbeol.cli import check, cut, expand, plan, sheet, train
 from hanbeol.errors import HanbeolError
 
 app = typer.Typer(
@@ -17,6 +18,8 @@ app = typer.Typer(
 )
 
 
+app.command()(expand.expand)
+app.command()(check.check)
 app.command()(plan.plan)
 app.command()(sheet.sheet)
 app.command()(cut.cut)
@@ -26,6 +29,8 @@ app.add_typer(train.app, name="train")
 def main() -> None:
     # Korean must not crash a console that cannot show it.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    # A font is a million small objects that all live to the end. Collecting among them is wasted time.
+    gc.set_threshold(200_000)
     logging.basicConfig(format="%(message)s", level=logging.CRITICAL)
     logging.getLogger("hanbeol").setLevel(logging.INFO)
     try:

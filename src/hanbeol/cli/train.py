@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from hanbeol.cli.options import Seed
+
 app = typer.Typer(help="Train a model on your own data.", no_args_is_help=True, rich_markup_mode=None)
 
 
@@ -18,7 +20,6 @@ class Device(StrEnum):
 Fonts = Annotated[Path, typer.Option(metavar="DIR", help="A folder of Korean fonts.")]
 Output = Annotated[Path, typer.Option("--output", "-o", help="The weights file to write.")]
 Steps = Annotated[int | None, typer.Option(min=1, help="By default, as many as the shipped weights had.")]
-Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1)]
 
 
 @app.command()

@@ -84,21 +84,24 @@ class Picture:
         return without_specks(((shade - np.float32(paper)) / np.float32(full - paper)).clip(0, 1))
 
 
+def pen_width(solid: NDArray[np.bool_]) -> float:
+    """The mean width of the strokes in pixels: twice their area over their perimeter."""
+    cross = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
+    both_sides_of_edge = cv2.morphologyEx(solid.view(np.uint8), cv2.MORPH_GRADIENT, cross)
+    return 4 * np.count_nonzero(solid) / max(cv2.countNonZero(both_sides_of_edge), 1)
+
+
 def without_specks(ink: Ink) -> Ink:
     """Clear all but the strokes and their soft edges. A real dot is as wide as the pen, so it stays."""
-    solid = (ink > 0.5).view(np.uint8)
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(solid)
-    rim = cv2.countNonZero(
-        cv2.morphologyEx(solid, cv2.MORPH_GRADIENT, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3)))
-    )
-    pen_width = 4 * cv2.countNonZero(solid) / max(rim, 1)
+    solid = ink > 0.5
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(solid.view(np.uint8))
     areas = stats[:, cv2.CC_STAT_AREA]
     areas[0] = 0
-    keep = areas >= min(SPECK * pen_width**2, areas.max())
-    return ink * cv2.dilate(keep[labels].view(np.uint8), np.ones((5, 5), np.uint8))
+    keep = areas >= min(SPECK * pen_width(solid) ** 2, areas.max())
+    return ink * cv2.dilate(keep[np.asarray(labels, np.int32)].view(np.uint8), np.ones((5, 5), np.uint8))
 
 
-def _darkness(image: Image.Image) -> NDArray[np.float32]:
+def _darkness(image: Image.Image) -> NDArray[np.floating]:
     """[height, width], where the step from white to black is 1."""
     reduction = -(-max(image.size) // WORKING_SIDE)
     if image.mode.startswith(("I", "F")):

@@ -30,6 +30,11 @@ def is_syllable(char: str) -> bool:
     return len(char) == 1 and SYLLABLES[0] <= char <= SYLLABLES[-1]
 
 
+def is_korean_text(char: str) -> bool:
+    """Whether a font of ours draws this character."""
+    return is_syllable(char) or (len(char) == 1 and char in EXTRAS)
+
+
 def indices(char: str) -> tuple[int, int, int]:
     """A syllable's places in INITIALS, VOWELS and FINALS."""
     if not is_syllable(char):

@@ -5,9 +5,11 @@ scale and one baseline. The compiler settles the exact size, the baseline and th
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
+from fontTools.pens.pointPen import AbstractPointPen
 from numpy.typing import NDArray
 
 from hanbeol.glyphs.glyph import CELL, INK_SIDE
@@ -20,6 +22,13 @@ EM_PER_CELL = EM_SIDE / INK_SIDE
 def cell_to_em(points: NDArray[np.floating]) -> NDArray[np.float64]:
     """Points [..., 2] of the cell, in a design's coordinates."""
     return (points - np.float64(CELL / 2)) * (EM_PER_CELL, -EM_PER_CELL) + (500.0, EM_MIDDLE)
+
+
+class Bounds(NamedTuple):
+    left: float
+    bottom: float
+    right: float
+    top: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +44,27 @@ class Outline:
     """[n]"""
     ends: NDArray[np.intp]
     """The index of each contour's last point."""
+
+    @cached_property
+    def bounds(self) -> Bounds:
+        """Of the curves, near enough: each is taken at its ends and its middle."""
+        points, off = self.points, ~self.on_curve
+        ahead = np.arange(1, len(points) + 1)
+        ahead[self.ends] = np.r_[0, self.ends[:-1] + 1]
+        ends = np.where(off[ahead, None], (points + points[ahead]) / 2, points[ahead])
+        ends = np.where(off[:, None], ends, points)
+        on = np.concatenate([ends, ((np.roll(ends, 1, 0) + 2 * points + ends) / 4)[off]])
+        return Bounds(*on.min(0).tolist(), *on.max(0).tolist())
+
+    def draw_points(self, pen: AbstractPointPen) -> None:
+        points, on_curve, start = self.points.round().astype(int).tolist(), self.on_curve.tolist(), 0
+        for end in self.ends.tolist():
+            pen.beginPath()
+            for index in range(start, end + 1):
+                kind = "line" if on_curve[index - 1 if index > start else end] else "qcurve"
+                pen.addPoint(tuple(points[index]), kind if on_curve[index] else None)
+            pen.endPath()
+            start = end + 1
 
     def moved(self, scale: float, dx: float, dy: float) -> Self:
         """The same outline, scaled about the origin and then shifted."""
@@ -55,3 +85,21 @@ class Design:
     """By a name that is also a legal glyph name. Some may be unused."""
     composites: dict[str, tuple[Component, ...]]
     outlines: dict[str, Outline]
+
+    def bounds(self, chars: str | list[str]) -> NDArray[np.float64]:
+        """[len(chars), 4]: left, bottom, right and top."""
+        rows, starts = list[tuple[float, ...]](), []
+        for char in chars:
+            starts.append(len(rows))
+            if char in self.outlines:
+                rows.append((*self.outlines[char].bounds, 0, 0))
+            else:
+                rows += [(*self.parts[part].bounds, dx, dy) for part, dx, dy in self.composites[char]]
+        table = np.array(rows)
+        lows, highs = table[:, :2] + table[:, 4:], table[:, 2:4] + table[:, 4:]
+        return np.hstack([np.minimum.reduceat(lows, starts), np.maximum.reduceat(highs, starts)])
+
+    def with_outlines(self, outlines: dict[str, Outline]) -> Self:
+        """The same design, with these in place of what it had for their characters."""
+        composites = {char: parts for char, parts in self.composites.items() if char not in outlines}
+        return type(self)(self.parts, composites, self.outlines | outlines)

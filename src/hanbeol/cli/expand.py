@@ -1,0 +1,83 @@
+"""`hanbeol expand`"""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hanbeol.cli.options import AsJson, Direction, Seed, Text
+from hanbeol.engines import DEFAULT, ENGINES
+
+
+def _known_engine(name: str) -> str:
+    if name not in ENGINES:
+        raise typer.BadParameter(f"choose from {', '.join(ENGINES)}")
+    return name
+
+
+def expand(
+    sources: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="SOURCE...", help="Glyph folders or images, photos, scans, PDFs, or a partial font."
+        ),
+    ],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="The font to write: .ttf, .otf, .woff2 or .ufo.")
+    ],
+    text: Text = None,
+    direction: Direction = "auto",
+    name: Annotated[str | None, typer.Option(help="The family name, in Korean or English.")] = None,
+    author: Annotated[str | None, typer.Option(help="For the designer and copyright records.")] = None,
+    licence: Annotated[
+        str | None, typer.Option("--licence", "--license", help="For the licence record.")
+    ] = None,
+    font_version: Annotated[str | None, typer.Option(help="A number, such as 1.2.")] = None,
+    proof: Annotated[Path | None, typer.Option(help="Also write this picture of the font.")] = None,
+    engine: Annotated[
+        str, typer.Option(callback=_known_engine, help=f"One of: {', '.join(ENGINES)}.")
+    ] = DEFAULT,
+    weights: Annotated[
+        Path | None, typer.Option(help="Weights from `hanbeol train`, in place of the shipped ones.")
+    ] = None,
+    seed: Seed = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Make a font of all 11,172 syllables from a few of them."""
+    from hanbeol import expansion
+
+    expansion.check_outputs(sources, output, proof)
+    made = expansion.expand(
+        *sources,
+        text=text,
+        direction=direction,
+        name=name,
+        author=author,
+        licence=licence,
+        font_version=font_version,
+        engine=engine,
+        weights=weights,
+        seed=seed,
+    )
+    made.save(output)
+    if proof:
+        made.save_proof(proof)
+    if as_json:
+        report = {
+            "output": str(output),
+            "proof": proof and str(proof),
+            "name": made.typeface.name,
+            "korean_name": made.typeface.korean_name,
+            "engine": engine,
+            "references": list(made.characters),
+            "dropped": [asdict(item) for item in made.dropped],
+            "suggestions": list(made.suggestions),
+        }
+        print(json.dumps(report))
+        return
+    left_out = f", {len(made.dropped)} left out" if made.dropped else ""
+    print(f"Wrote {output}: {made.typeface.korean_name}, from {len(made.references):,} glyphs{left_out}.")
+    if made.suggestions:
+        print(f"These would help most, if you write more: {' '.join(made.suggestions)}")

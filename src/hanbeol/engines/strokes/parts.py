@@ -1,0 +1,79 @@
+"""Choose about 2,000 parts that serve all syllables.
+
+The network bends each jamo to fit each of its syllables. Those forms are clustered, so a jamo gets
+its variants wherever this style needs them, and each syllable keeps its own offsets.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hanbeol.engines.strokes.legs import Topology
+from hanbeol.engines.strokes.network import EMPTY
+from hanbeol.hangul import FINALS, INITIALS, KS_X_1001, SYLLABLES, VOWELS
+from hanbeol.typeface.design import EM_PER_CELL, Component
+
+VARIANTS = {"initial": 36, "vowel": 40, "final": 18}
+# Text is nearly all KS X 1001, so a part stays closer to those of its syllables.
+COMMON_WEIGHT = 4.0
+ROUNDS = 4
+
+
+@dataclass(frozen=True)
+class Parts:
+    names: list[str]
+    shapes: NDArray[np.int64]
+    points: NDArray[np.float32]
+    """[parts, n, 3], each at the mean of its places in the cell."""
+    composites: list[tuple[Component, ...]]
+    """For each of SYLLABLES."""
+
+
+def share_parts(shapes: NDArray[np.int64], points: NDArray[np.float32], topology: Topology) -> Parts:
+    """From the shapes [11172, 3] and the points [11172, 3, n, 3] of all syllables."""
+    common = set(KS_X_1001)
+    weights = np.array([COMMON_WEIGHT if char in common else 1 for char in SYLLABLES], np.float32)
+    letters = (*INITIALS, *VOWELS, *FINALS)
+    names, part_shapes, part_points = list[str](), list[int](), list[NDArray[np.float32]]()
+    composites: list[list[Component]] = [[] for _ in SYLLABLES]
+    for role, (title, variants) in enumerate(VARIANTS.items()):
+        for shape in np.setdiff1d(shapes[:, role], EMPTY).tolist():
+            rows, used = np.flatnonzero(shapes[:, role] == shape), topology.stroke_of[shape] >= 0
+            forms = points[rows, role]
+            places = forms[:, used].mean(1) * np.array([1, 1, 0], np.float32)
+            choice, shares = _cluster(
+                (forms[:, used] - places[:, None]).reshape(len(rows), -1), weights[rows], variants
+            )
+            own = [f"{title}{ord(letters[shape]):04X}.{number:02}" for number in range(len(shares))]
+            offsets = (places - (shares @ places)[choice])[:, :2] * (EM_PER_CELL, -EM_PER_CELL)
+            for row, number, (dx, dy) in zip(rows.tolist(), choice.tolist(), offsets.tolist(), strict=True):
+                composites[row].append(Component(own[number], dx, dy))
+            names += own
+            part_shapes += [shape] * len(own)
+            part_points.append(np.tensordot(shares, forms, 1))
+    return Parts(names, np.array(part_shapes), np.concatenate(part_points), list(map(tuple, composites)))
+
+
+def _cluster(
+    forms: NDArray[np.float32], weights: NDArray[np.float32], count: int
+) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
+    """Weighted k-means: each form's cluster, and each cluster's mean as shares [clusters, forms].
+
+    It starts from the forms farthest apart, so that a rare form keeps a part of its own.
+    """
+    forms = forms - forms.mean(0)
+    norms, seeds = np.square(forms).sum(1), [0]
+    nearest = np.full(len(forms), np.inf, np.float32)
+    for _ in range(count - 1):
+        nearest = np.minimum(nearest, norms + norms[seeds[-1]] - 2 * forms @ forms[seeds[-1]])
+        seeds.append(int((nearest * np.sqrt(weights)).argmax()))
+    centres = forms[seeds]
+    for _ in range(ROUNDS):
+        kept, choice = np.unique(
+            (np.square(centres).sum(1) - 2 * forms @ centres.T).argmin(1), return_inverse=True
+        )
+        shares = (choice == np.arange(len(kept))[:, None]) * weights
+        shares /= shares.sum(1, keepdims=True)
+        centres = shares @ forms
+    return choice, shares

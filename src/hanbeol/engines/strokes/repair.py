@@ -1,0 +1,114 @@
+"""Keep predicted skeletons legible, whatever the style.
+
+The network draws the average of what a style allows, and in a bold or cramped style that average
+can swallow the very stroke that tells two jamo apart. Distances are in units of the cell.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hanbeol.engines.strokes.legs import Topology
+from hanbeol.engines.strokes.network import EMPTY, FIRST_VOWEL
+from hanbeol.hangul import FINALS, FLAT_VOWELS, INITIALS, UPRIGHT_VOWELS, VOWELS, WRAPPING_VOWELS
+
+Points = NDArray[np.float32]
+X, Y, RADIUS = range(3)
+
+# The paper between a vowel's long stroke and a consonant, and that where a branch must show in it.
+GAP, BRANCH_GAP = 1.0, 2.8
+# The share of a push that moves the consonant. The rest squeezes it, by this share of its size at most.
+MOVED, MOST_SQUEEZE = 0.45, 0.15
+# The stroke that is the tick of each jamo that has one. The next stroke is its bar.
+TICKS = {"ㅊ": 0, "ㅎ": 0, "ㄶ": 1, "ㅀ": 1}
+# The paper between a flat tick and its bar, and how far an upright one stands out.
+TICK_GAP, TICK_HEIGHT = 0.7, 4.0
+# Letters whose plain tops or bottoms are this close share a line.
+SAME_LINE = 1.2
+
+
+def open_up(points: Points, shapes: NDArray[np.int64], topology: Topology) -> Points:
+    """Syllables [count, 3, n, 3], with their ticks and their vowels' branches in clear view."""
+    points = points.copy()
+    for jamo, tick in TICKS.items():
+        for role, letters, first in (0, INITIALS, 0), (2, FINALS, EMPTY):
+            if jamo in letters:
+                shape = first + letters.index(jamo)
+                rows = shapes[:, role] == shape
+                points[rows, role] = _tick_raised(points[rows, role], topology.stroke_of[shape], tick)
+
+    for shape, vowel in enumerate(VOWELS, FIRST_VOWEL):
+        flat, upright = tuple(WRAPPING_VOWELS.get(vowel, vowel * 2))
+        # Which consonant, clear of which stroke, along which axis, to which side, and by how much.
+        rules = []
+        if flat in FLAT_VOWELS:
+            rules += [
+                (0, 0, Y, -1, BRANCH_GAP if flat in "ㅗㅛ" else GAP),
+                (2, 0, Y, 1, BRANCH_GAP if flat in "ㅜㅠ" else GAP),
+            ]
+        if upright in UPRIGHT_VOWELS:
+            stem = 0 if vowel == upright else 1 if flat == "ㅡ" else 2
+            rules.append((0, stem, X, -1, BRANCH_GAP if vowel in "ㅓㅔㅕㅖ" else GAP))
+        for role, stroke, axis, side, gap in rules:
+            rows = np.flatnonzero((shapes[:, 1] == shape) & (shapes[:, role] != EMPTY))
+            line, used = (
+                points[rows, 1][:, topology.stroke_of[shape] == stroke],
+                topology.stroke_of[shapes[rows, role]] >= 0,
+            )
+            points[rows, role] = _pushed(points[rows, role], used, line, axis, side, gap)
+    return points
+
+
+def level_letters(chars: str, points: Points, shapes: NDArray[np.int64], topology: Topology) -> Points:
+    """Extras [chars, n, 3], with letters and digits standing on one baseline and reaching shared heights.
+
+    The network places each by itself, and a line of them would wander.
+    """
+    rows = np.flatnonzero([char.isascii() and char.isalnum() for char in chars])
+    used, points = topology.stroke_of[shapes[rows]] >= 0, points.copy()
+    plain, made = _range(topology.plain[shapes[rows], :, Y], used), _range(points[rows, :, Y], used)
+    is_alike = np.abs(plain.reshape(-1, 1) - plain.ravel()) < SAME_LINE
+    wanted = plain + np.reshape([np.median((made - plain).ravel()[alike]) for alike in is_alike], plain.shape)
+    points[rows, :, Y] = wanted[:, :1] + (points[rows, :, Y] - made[:, :1]) * np.diff(wanted) / np.diff(made)
+    return points
+
+
+def _tick_raised(parts: Points, stroke_of: NDArray[np.int16], stroke: int) -> Points:
+    """A flat tick is lifted clear of its bar, and one that stands on the bar is drawn out."""
+    tick, bar = parts[:, stroke_of == stroke], parts[:, stroke_of == stroke + 1]
+    heights = _beside(tick, bar, Y)[0] - tick[..., Y]
+    reach = np.abs(tick[:, -1] - tick[:, 0])
+    is_flat = (reach[:, X] > 1.5 * reach[:, Y]) & (reach[:, X] > tick[..., RADIUS].mean(1))
+    touching = tick[..., RADIUS].mean(1) + bar[..., RADIUS].mean(1)
+    lift = (touching + TICK_GAP - heights.mean(1)).clip(0)[:, None]
+    to_the_top = (heights - heights.min(1, keepdims=True)) / (np.ptp(heights, axis=1, keepdims=True) + 1e-3)
+    stretch = (np.maximum(TICK_HEIGHT, touching) - heights.max(1)).clip(0)[:, None] * to_the_top
+    parts[:, stroke_of == stroke, Y] -= np.where(is_flat[:, None], lift, stretch)
+    return parts
+
+
+def _pushed(parts: Points, used: NDArray[np.bool_], line: Points, axis: int, side: int, gap: float) -> Points:
+    """Parts that keep `gap` from a long stroke, on its lower (-1) or higher (1) side along `axis`."""
+    at, faces = _beside(parts, line, axis)
+    room = side * (parts[..., axis] - at) - parts[..., RADIUS] - line[..., RADIUS].mean(1, keepdims=True)
+    push = gap - room.min(1, where=used & faces, initial=gap, keepdims=True)
+    near, far = np.split(_range(side * parts[..., axis], used), 2, 1)
+    squeeze = np.minimum((1 - MOVED) * push, MOST_SQUEEZE * (far - near))
+    parts[..., axis] += side * (push - squeeze * (side * parts[..., axis] - near) / (far - near))
+    return parts
+
+
+def _beside(points: Points, line: Points, axis: int) -> tuple[Points, NDArray[np.bool_]]:
+    """Where along `axis` a stroke's best straight line passes each point, and whether it reaches that far."""
+    middle = line.mean(1, keepdims=True)
+    along, across = (line - middle)[..., 1 - axis], (line - middle)[..., axis]
+    slope = (along * across).sum(1, keepdims=True) / (np.square(along).sum(1, keepdims=True) + 1e-3)
+    offset = (points - middle)[..., 1 - axis]
+    faces = (offset > along.min(1, keepdims=True)) & (offset < along.max(1, keepdims=True))
+    return middle[..., axis] + slope * offset, faces
+
+
+def _range(values: Points, used: NDArray[np.bool_]) -> Points:
+    """[count, 2]: the least and the greatest of each row's used values."""
+    return np.stack(
+        [values.min(1, where=used, initial=np.inf), values.max(1, where=used, initial=-np.inf)], 1
+    )

@@ -1,0 +1,111 @@
+"""The main job: from a few references to a whole font."""
+
+import logging
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from hanbeol.engines import DEFAULT, load_engine
+from hanbeol.errors import HanbeolError
+from hanbeol.files import StrPath
+from hanbeol.glyphs.frame import align
+from hanbeol.glyphs.glyph import Dropped, Glyph
+from hanbeol.hangul import is_syllable
+from hanbeol.planning import suggest
+from hanbeol.sources import read_sources
+from hanbeol.timing import stage
+from hanbeol.typeface.names import Credits
+from hanbeol.typeface.proof import check_proof_path, save_proof
+from hanbeol.typeface.references import with_references
+from hanbeol.typeface.typeface import Typeface, check_output
+
+log = logging.getLogger(__name__)
+
+# With fewer syllables than this, more of a style is guessed than seen.
+FEW = 5
+
+
+@dataclass(frozen=True)
+class Expansion:
+    typeface: Typeface
+    references: list[Glyph]
+    dropped: list[Dropped]
+    sources: tuple[StrPath, ...]
+
+    @property
+    def characters(self) -> str:
+        """Those that the references show, each once."""
+        return "".join(dict.fromkeys(glyph.char for glyph in self.references))
+
+    @property
+    def suggestions(self) -> str:
+        """The few syllables that would help most as further references."""
+        return suggest(self.characters)
+
+    def save(self, path: StrPath) -> None:
+        """Write the font. The suffix picks the format: .ttf, .otf, .woff2 or .ufo."""
+        check_outputs(self.sources, font=path)
+        self.typeface.save(path)
+
+    def save_proof(self, path: StrPath) -> None:
+        """Write a picture of the references beside running text and hard syllables."""
+        check_outputs(self.sources, proof=path)
+        with stage("draw the proof"):
+            save_proof(path, self.typeface.compiled(), self.typeface.korean_name, self.references)
+
+
+def expand(
+    *sources: StrPath,
+    text: StrPath | None = None,
+    direction: str = "auto",
+    name: str | None = None,
+    author: str | None = None,
+    licence: str | None = None,
+    font_version: str | None = None,
+    engine: str = DEFAULT,
+    weights: StrPath | None = None,
+    seed: int = 0,
+) -> Expansion:
+    """Make a font of all 11,172 syllables from glyph folders, glyph images, pages or a partial font.
+
+    `text` is what the pages say, or the path of a text file. docs/expand.md has the rest.
+    """
+    credits = Credits(name, author, licence, font_version)
+    with stage("read the references"):
+        found = read_sources([Path(source) for source in sources], text, direction)
+    for item in found.dropped:
+        log.warning("left out %s: %s", item.file, item.reason)
+    if not any(is_syllable(glyph.char) for glyph in found.glyphs):
+        raise HanbeolError(
+            f"no usable Hangul syllable in {', '.join(map(str, sources)) or 'no source'}: "
+            "give images named like 가.png, a page with its text (--text), or a font with some syllables"
+        )
+    references = align(found.glyphs)
+    syllables = [glyph for glyph in references if is_syllable(glyph.char)]
+    if len(syllables) < FEW:
+        log.warning(
+            "with only %d of your syllables, much of the style is a guess: ten or more do better",
+            len(syllables),
+        )
+
+    with stage("load the engine"):
+        drawer = load_engine(engine, Path(weights) if weights else None)
+    design = drawer.draw(syllables, seed)
+    with stage("trace the references"):
+        own = found.base.inked if found.base else {}
+        design = with_references(design, [glyph for glyph in references if glyph.char not in own])
+    with stage("space the glyphs"):
+        return Expansion(Typeface(design, credits, found.base), references, found.dropped, sources)
+
+
+def check_outputs(
+    sources: Iterable[StrPath], font: StrPath | None = None, proof: StrPath | None = None
+) -> None:
+    """Refuse a name that gives no format, and one that would overwrite a source."""
+    if font:
+        check_output(Path(font))
+    if proof:
+        check_proof_path(Path(proof))
+    for output in (Path(path) for path in (font, proof) if path and Path(path).exists()):
+        if any(Path(source).exists() and output.samefile(source) for source in sources):
+            raise HanbeolError(f"{output} is a source, and would be overwritten: choose another name")

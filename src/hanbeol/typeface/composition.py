@@ -1,0 +1,86 @@
+"""Rules that set decomposed Hangul, as macOS writes it, with the font's own syllables.
+
+HarfBuzz composes such text by itself. Other shapers leave it to the font's `ccmp` feature.
+"""
+
+from collections.abc import Mapping
+
+from fontTools.otlLib.builder import buildLigatureSubstSubtable, buildLookup
+from fontTools.ttLib import TTFont
+from fontTools.varLib.featureVars import buildFeatureRecord, buildGSUB, sortFeatureList
+
+from hanbeol.hangul import FINALS, INITIALS, VOWELS, syllable
+
+FIRST_INITIAL, FIRST_VOWEL, BEFORE_FINALS = 0x1100, 0x1161, 0x11A7
+# Each conjoining jamo, and the lone jamo that it looks like.
+CONJOINING = {
+    chr(first + index): jamo
+    for first, letters in ((FIRST_INITIAL, INITIALS), (FIRST_VOWEL, VOWELS), (BEFORE_FINALS, FINALS))
+    for index, jamo in enumerate(letters)
+    if jamo
+}
+
+Ligatures = dict[tuple[str, str], str]
+
+
+def ligatures(names: Mapping[str, str]) -> tuple[Ligatures, list[Ligatures]]:
+    """By glyph name: an initial with a vowel, and then that with a final.
+
+    The second rules come in a group for each initial, as all would overflow one subtable.
+    """
+    opening, closing = Ligatures(), [Ligatures() for _ in INITIALS]
+    for initial, rules in enumerate(closing):
+        for vowel in range(len(VOWELS)):
+            opened = names[syllable(initial, vowel)]
+            opening[names[chr(FIRST_INITIAL + initial)], names[chr(FIRST_VOWEL + vowel)]] = opened
+            for final in range(1, len(FINALS)):
+                rules[opened, names[chr(BEFORE_FINALS + final)]] = names[syllable(initial, vowel, final)]
+    return opening, closing
+
+
+def add_composition(font: TTFont, names: Mapping[str, str]) -> None:
+    """Add the rules to every script and language of the font, after the lookups that it has."""
+    table = font["GSUB"].table if "GSUB" in font else None
+    if not (
+        table
+        and table.ScriptList
+        and table.ScriptList.ScriptRecord
+        and table.FeatureList
+        and table.LookupList
+    ):
+        font["GSUB"] = buildGSUB()
+        table = font["GSUB"].table
+    opening, closing = ligatures(names)
+    lookups, features = table.LookupList.Lookup, table.FeatureList.FeatureRecord
+    added = [len(lookups), len(lookups) + 1]
+    for groups in [opening], closing:
+        subtables = [buildLigatureSubstSubtable(rules) for rules in groups]
+        lookups.append(buildLookup(subtables, table="GSUB", extension=True))
+
+    if "ccmp" not in (record.FeatureTag for record in features):
+        features.append(buildFeatureRecord("ccmp", []))
+    composing = [index for index, record in enumerate(features) if record.FeatureTag == "ccmp"]
+    for index in composing:
+        features[index].Feature.LookupListIndex += added
+    for script in (record.Script for record in table.ScriptList.ScriptRecord):
+        for language in filter(
+            None, [script.DefaultLangSys, *(record.LangSys for record in script.LangSysRecord)]
+        ):
+            if set(composing).isdisjoint(language.FeatureIndex):
+                language.FeatureIndex.append(composing[0])
+    sortFeatureList(table)
+
+
+def composition_feature(names: Mapping[str, str]) -> str:
+    """The same rules in the feature file syntax, for a UFO."""
+    opening, closing = ligatures(names)
+
+    def lookup(name: str, groups: list[Ligatures]) -> str:
+        blocks = (
+            "".join(f"    sub \\{a} \\{b} by \\{both};\n" for (a, b), both in rules.items())
+            for rules in groups
+        )
+        body = "    subtable;\n".join(blocks)
+        return f"  lookup {name} useExtension {{\n{body}  }} {name};\n"
+
+    return f"feature ccmp {{\n{lookup('hangul_open', [opening])}{lookup('hangul_closed', closing)}}} ccmp;\n"

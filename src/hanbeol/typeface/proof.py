@@ -1,0 +1,75 @@
+"""A picture to judge a font by: its references, running text, and the hardest syllables."""
+
+import io
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont, ImageOps
+
+from hanbeol.errors import HanbeolError
+from hanbeol.files import StrPath, replacing
+from hanbeol.glyphs.glyph import Glyph
+from hanbeol.lettering import label_font, legible
+
+FORMATS = (".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".bmp")
+WIDTH, MARGIN, TILE, MOST_TILES = 1400, 40, 66, 40
+INK, LABEL = 20, 130
+HARD = "쀍 뷁 홚 뚫 쫓 읊 물"
+TEXT = (
+    "가을 햇살이 좋은 날, 창가에 앉아 오랜 벗에게 편지를 쓴다. 잘 지내니? 꽃밭 옆 흙길을 밟으며 "
+    "훨씬 넓은 세상을 꿈꾸던 때가 괜히 그립구나. 몇 글자만 적었을 뿐인데 어느새 글꼴 한 벌이 되었다."
+)
+OTHERS = (
+    "The quick brown fox jumps over 13 lazy dogs! ABCDEFG 0123456789 (₩9,800) “네…” 「봄·여름」 ㅋㅋ ㅠㅠ"
+)
+SECTIONS = (
+    ("Text", ((TEXT, 48), (TEXT, 24), (TEXT, 16), (TEXT, 12))),
+    ("Hard syllables", ((HARD, 140),)),
+    ("Letters, digits and marks", ((OTHERS, 44),)),
+)
+
+
+def check_proof_path(path: Path) -> None:
+    if path.suffix.lower() not in FORMATS:
+        raise HanbeolError(f"{path}: the proof is a picture, so end its name with .png")
+
+
+def save_proof(path: StrPath, font: bytes, name: str, references: Sequence[Glyph]) -> None:
+    """FreeType sets the text from the compiled font, so the proof shows what a program would."""
+    page = Image.new("L", (WIDTH, 3 * WIDTH), 255)
+    draw, y = ImageDraw.Draw(page), MARGIN
+
+    def heading(text: str) -> None:
+        nonlocal y
+        draw.text((MARGIN, y), legible(text), font=label_font(18), fill=LABEL)
+        y += 34
+
+    shown, across = references[:MOST_TILES], (WIDTH - 2 * MARGIN) // TILE
+    heading(
+        f"{name}: references"
+        + (f" ({len(shown)} of {len(references):,})" if len(shown) < len(references) else "")
+    )
+    for index, glyph in enumerate(shown):
+        tile = ImageOps.invert(Image.fromarray(np.rint(glyph.cell(TILE) * (255 - INK)).astype(np.uint8)))
+        page.paste(tile, (MARGIN + index % across * TILE, y + index // across * TILE))
+    y += -(-len(shown) // across) * TILE + 16
+    for title, paragraphs in SECTIONS:
+        heading(title)
+        for text, size in paragraphs:
+            face = ImageFont.truetype(io.BytesIO(font), size, layout_engine=ImageFont.Layout.BASIC)
+            for line in _wrapped(text, face):
+                draw.text((MARGIN, y + size), line, font=face, fill=INK, anchor="ls")
+                y += round(1.4 * size)
+            y += 14
+    with replacing(path) as draft:
+        page.crop((0, 0, WIDTH, y + MARGIN // 2)).save(draft)
+
+
+def _wrapped(text: str, face: ImageFont.FreeTypeFont) -> list[str]:
+    lines = [""]
+    for word in text.split():
+        if face.getlength(lines[-1] + word) > WIDTH - 2 * MARGIN:
+            lines.append("")
+        lines[-1] += word + " "
+    return lines

@@ -1,0 +1,83 @@
+"""A finished font, which can be saved in any format."""
+
+import hashlib
+import io
+from pathlib import Path
+
+from fontTools.ttLib import TTFont
+from fontTools.ttLib.woff2 import WOFF2FlavorData
+
+from hanbeol.errors import HanbeolError
+from hanbeol.files import StrPath, replacing
+from hanbeol.glyphs.fonts import FontFile
+from hanbeol.timing import stage
+from hanbeol.typeface.design import Design
+from hanbeol.typeface.glyphset import glyph_set
+from hanbeol.typeface.names import ENGLISH, FAMILY, KOREAN, Credits, name_records
+from hanbeol.typeface.opentype import compile_font
+from hanbeol.typeface.spacing import space
+
+FORMATS = (".ttf", ".otf", ".woff2", ".ufo")
+
+
+class Typeface:
+    def __init__(self, design: Design, credits: Credits, base: FontFile | None = None) -> None:
+        """With `base`, the design supplies only the characters that this font lacks."""
+        self.base = base
+        self.glyphs = glyph_set(design, space(design, base), base)
+        fingerprint = hashlib.sha256(self.glyphs.fingerprint() + (base.data if base else b"")).digest()
+        self.records = name_records(credits, fingerprint, base.tables() if base else None)
+        self._compiled: dict[bool, bytes] = {}
+
+    @property
+    def name(self) -> str:
+        return self.records[FAMILY, ENGLISH]
+
+    @property
+    def korean_name(self) -> str:
+        return self.records[FAMILY, KOREAN]
+
+    def compiled(self, cubic: bool = False) -> bytes:
+        """The bytes of the TTF, or with `cubic` of the OTF."""
+        if cubic not in self._compiled:
+            try:
+                self._compiled[cubic] = compile_font(self.glyphs, self.records, self.base, cubic)
+            except Exception as error:
+                # Only now are all of a source font's tables parsed, and fontTools raises whatever it meets.
+                if self.base is None:
+                    raise
+                raise HanbeolError(
+                    f"{self.base.path} is damaged, and cannot be completed: {error!r}"
+                ) from error
+        return self._compiled[cubic]
+
+    def save(self, path: StrPath) -> None:
+        """Write the format that the suffix names: .ttf, .otf, .woff2 or .ufo."""
+        suffix = check_output(Path(path))
+        with stage("write the font"), replacing(path) as draft:
+            if suffix == ".ufo":
+                from hanbeol.typeface.ufo import write_ufo
+
+                write_ufo(draft, self.glyphs, self.base, TTFont(io.BytesIO(self.compiled())))
+            elif suffix == ".woff2":
+                cubic = self.base is not None and self.base.data.startswith(b"OTTO")
+                font = TTFont(io.BytesIO(self.compiled(cubic)), recalcTimestamp=False, recalcBBoxes=False)
+                # The optional transform of the glyphs would save 80 kB, and take as long as making the font.
+                font.flavor, font.flavorData = "woff2", WOFF2FlavorData(transformedTables=())
+                # No browser reads glyph names.
+                font["post"].formatType = 3.0
+                font.save(draft)
+            else:
+                draft.write_bytes(self.compiled(cubic=suffix == ".otf"))
+
+
+def check_output(path: Path) -> str:
+    """The format to write here. Raises if there is none, or if a folder that is no UFO is in the way."""
+    suffix = path.suffix.lower()
+    if suffix not in FORMATS:
+        raise HanbeolError(f"{path}: the suffix picks the format, so end the name with {', '.join(FORMATS)}")
+    if path.is_dir() and not (
+        suffix == ".ufo" and ((path / "metainfo.plist").exists() or not any(path.iterdir()))
+    ):
+        raise HanbeolError(f"{path} is a folder with other things in it: choose another name")
+    return suffix
