@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from hanbeol.cli.options import AsJson
+
 
 def plan(
     text: Annotated[
@@ -13,7 +15,7 @@ def plan(
     count: Annotated[
         int | None, typer.Option(min=1, help="Choose this many syllables, those of --text included.")
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Choose which syllables to write (40 by default), or rate your own choice."""
     from hanbeol import planning

@@ -1,4 +1,4 @@
-"""Make a font's clean glyphs look written by hand and scanned, or wrongly cut from a page."""
+"""Make a font's clean glyphs look written by hand and scanned."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,7 +8,8 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from hanbeol.hangul import layout
+from hanbeol.glyphs.images import pen_width
+from hanbeol.hangul import FLAT_VOWELS, jamo
 
 # Ink from 0 to 255. OpenCV's stubs do not keep the element type.
 Pixels = NDArray[Any]
@@ -16,6 +17,10 @@ Pixels = NDArray[Any]
 # Glyphs are drawn with the median syllable this large. All lengths below are in these pixels.
 DRAWN_SIDE = 56
 ROOM = 12
+# The quarter turns, anticlockwise, after which a vowel's short strokes point right.
+BRANCH_TURNS = {
+    vowel: turns for turns, vowels in enumerate(("ㅏㅑ", "ㅜㅠ", "ㅓㅕㅔㅖ", "ㅗㅛ")) for vowel in vowels
+}
 
 
 def damaged(pixels: Pixels, rng: Generator, strength: float = 1.0) -> Pixels:
@@ -40,12 +45,38 @@ def _scatter(pixels: Pixels, rng: Generator) -> Pixels:
     grown = cv2.dilate((pixels > 110).view(np.uint8), np.ones((2, 2), np.uint8))
     count, labels, _, centres = cv2.connectedComponentsWithStats(grown)
     scattered = np.zeros_like(pixels)
+    crowding = rng.uniform(0.95, 1.22)
     for label in range(1, count):
-        linear = np.eye(2) + rng.normal(0, 0.075, (2, 2))
+        linear = crowding * np.eye(2) + rng.normal(0, 0.075, (2, 2))
         shift = centres[label] - linear @ centres[label] + rng.normal(0, 1.5, 2)
         moved = cv2.warpAffine(pixels * (labels == label), np.c_[linear, shift], pixels.shape[::-1])
         np.maximum(scattered, moved, out=scattered)
     return scattered
+
+
+def _join(pixels: Pixels, rng: Generator) -> Pixels:
+    """A quick hand: the pen drags from where one stroke ends, low and right, to where another starts."""
+    solid = pixels > 110
+    count, labels = cv2.connectedComponents(solid.view(np.uint8))
+    points, owners = np.argwhere(solid)[:, ::-1], labels[solid]
+    times = points @ (rng.uniform(0.3, 1), 1)
+    pieces = [np.flatnonzero(owners == label) for label in range(1, count)]
+    starts = points[[piece[times[piece].argmin()] for piece in pieces]]
+    joined, width = pixels.copy(), int(np.clip(pen_width(solid) * rng.uniform(0.3, 0.8), 1, 3))
+    for index, piece in enumerate(pieces):
+        end = points[piece[times[piece].argmax()]]
+        gaps = np.hypot(*(starts - end).T)
+        gaps[index] = np.inf
+        if gaps.min() < 0.55 * DRAWN_SIDE and rng.random() < 0.5:
+            cv2.line(joined, end.tolist(), starts[gaps.argmin()].tolist(), 255, width, cv2.LINE_AA)
+    return joined
+
+
+def _broaden(pixels: Pixels, rng: Generator) -> Pixels:
+    """A felt pen. Faces that are already as bold stay as they are."""
+    growth = round(rng.uniform(4.5, 7) - pen_width(pixels > 110))
+    nib = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (max(growth, 0) + 1,) * 2)
+    return cv2.dilate(pixels, nib)
 
 
 def _bend(pixels: Pixels, rng: Generator) -> Pixels:
@@ -66,13 +97,20 @@ def _bend(pixels: Pixels, rng: Generator) -> Pixels:
 def _reweigh(pixels: Pixels, rng: Generator) -> Pixels:
     """Another pen: thinner or thicker, unevenly, with round corners and ink that runs together."""
     blurred = cv2.GaussianBlur(pixels, (0, 0), rng.uniform(0.7, 1.5)).astype(np.float32)
-    level = rng.uniform(0.17, 0.58) * blurred.max() * (1 + 0.13 * _field(pixels, rng, rng.integers(4, 30)))
+    level = (
+        rng.uniform(0.17, 0.58) * blurred.max() * (1 + 0.13 * _field(pixels, rng, int(rng.integers(4, 30))))
+    )
     return np.clip((blurred - level) * rng.uniform(2.5, 6) + 128, 0, 255).astype(np.uint8) * (blurred > 8)
+
+
+def _hollow(pixels: Pixels, rng: Generator) -> Pixels:
+    """An outlined face."""
+    return cv2.subtract(cv2.dilate(pixels, np.ones((rng.integers(3, 6),) * 2, np.uint8)), pixels)
 
 
 def _wear(pixels: Pixels, rng: Generator) -> Pixels:
     """A dry pen or worn type: ink that fades in patches."""
-    fading = _field(pixels, rng, rng.integers(8, 45)) * rng.uniform(0.1, 0.35)
+    fading = _field(pixels, rng, int(rng.integers(8, 45))) * rng.uniform(0.1, 0.35)
     return (pixels * np.clip(0.95 + fading, 0, 1)).astype(np.uint8)
 
 
@@ -99,50 +137,36 @@ def _coarsen(pixels: Pixels, rng: Generator) -> Pixels:
 
 FAULTS: list[tuple[float, Callable[[Pixels, Generator], Pixels]]] = [
     (0.5, _scatter),
-    (0.9, _bend),
-    (0.5, _reweigh),
+    (0.15, _join),
+    (0.85, _bend),
+    (0.22, _broaden),
+    (0.4, _reweigh),
+    (0.01, _hollow),
     (0.12, _wear),
     (0.12, _soil),
-    (0.25, _coarsen),
+    (0.22, _coarsen),
 ]
 
 
-def fragment(pixels: Pixels, char: str, rng: Generator) -> Pixels:
-    """A part of a syllable, avoiding the cuts that leave another: the top of 각, the left of 과."""
-    height, width = pixels.shape
-    share = rng.uniform(0.25, 0.58)
-    columns, rows = round(width * share), round(height * share)
-    parts = [pixels[:, -columns:], pixels[-rows:]]
-    if layout(char) % 3 != 2:
-        parts.append(pixels[:, :columns])
-    if layout(char) < 3:
-        parts.append(pixels[: round(0.8 * rows)])
-    return parts[rng.integers(len(parts))]
-
-
-def run_together(first: Pixels, second: Pixels, rng: Generator) -> Pixels:
-    """Two neighbours in a row or in a column: both whole, or one or both cut short."""
-    in_column = rng.random() < 0.35
-    if not in_column:
-        first, second = first.T, second.T
-    keep_first, keep_second = (1.0 if rng.random() < 0.55 else rng.uniform(0.35, 0.65) for _ in range(2))
-    first, second = first[-round(len(first) * keep_first) :], second[: round(len(second) * keep_second)]
-    start = max(0, len(first) + rng.integers(-8, 6))
-    breadth = max(first.shape[1], second.shape[1])
-    both = np.zeros((max(len(first), start + len(second)), breadth), np.uint8)
-    for part, top in (first, 0), (second, start):
-        window = both[top : top + len(part), (breadth - part.shape[1]) // 2 :][:, : part.shape[1]]
-        np.maximum(window, part, out=window)
-    return both if in_column else np.ascontiguousarray(both.T)
-
-
-def scribble(rng: Generator) -> Pixels:
-    """Stray marks: a few lines, loops and blots."""
-    pixels = np.zeros((DRAWN_SIDE, DRAWN_SIDE), np.uint8)
-    for _ in range(rng.integers(1, 5)):
-        knots = rng.uniform(4, DRAWN_SIDE - 4, (rng.integers(1, 7), 2))
-        curve = cv2.resize(knots, (2, 40), interpolation=cv2.INTER_CUBIC).astype(np.int32)
-        cv2.polylines(
-            pixels, [curve], False, 255, int(rng.integers(1, 12 if len(knots) < 3 else 5)), cv2.LINE_AA
-        )
-    return pixels
+def dotted(pixels: Pixels, char: str, rng: Generator) -> Pixels:
+    """The vowel's short strokes as dots, as in the oldest print and some hands, if its stem is straight."""
+    vowel = jamo(char)[1]
+    if vowel not in BRANCH_TURNS:
+        return pixels
+    turned = np.pad(np.rot90(pixels, BRANCH_TURNS[vowel]), ((0, 0), (0, ROOM)))
+    solid = (turned > 100).view(np.uint8)
+    # Length tells a flat vowel from the consonants' strokes. An upright one is also told by its place.
+    length = round((0.8 if vowel in FLAT_VOWELS else 0.42) * len(solid)) | 1
+    stems = cv2.morphologyEx(solid, cv2.MORPH_OPEN, np.ones((length, 1), np.uint8))
+    if vowel not in FLAT_VOWELS:
+        np.rot90(stems, -BRANCH_TURNS[vowel])[:, : round(0.58 * pixels.shape[1])] = 0
+    pen = 2 * float(cv2.distanceTransform(stems, cv2.DIST_L2, 3).max()) - 1
+    near = cv2.dilate(stems, np.ones((3, 3), np.uint8))
+    radius, gap = round(rng.uniform(0.55, 0.9) * max(pen, 4)), rng.integers(-3, 3)
+    for x, y, width, height, _ in cv2.connectedComponentsWithStats(cv2.subtract(solid, near))[2][1:].tolist():
+        middle = y + height // 2
+        is_branch = near[middle, x - 1] and not near[middle, x + width] and 3 <= width < DRAWN_SIDE / 2
+        if is_branch and 0.6 * pen <= height <= 1.5 * pen + 1:
+            turned[y - 1 : y + height + 1, x - 1 : x + width + 1] = 0
+            cv2.circle(turned, (int(x + gap + radius), middle), radius, 255, -1, cv2.LINE_AA)
+    return np.ascontiguousarray(np.rot90(turned, -BRANCH_TURNS[vowel]))

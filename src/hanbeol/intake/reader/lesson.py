@@ -12,18 +12,21 @@ from hanbeol.errors import HanbeolError
 from hanbeol.glyphs.fonts import FontFile
 from hanbeol.glyphs.glyph import Glyph
 from hanbeol.hangul import EXTRAS, indices, jamo
-from hanbeol.intake.reader.damage import DRAWN_SIDE, Pixels, damaged, fragment, run_together, scribble
+from hanbeol.intake.reader.damage import DRAWN_SIDE, Pixels, damaged, dotted
 from hanbeol.intake.reader.muon import Muon
 from hanbeol.intake.reader.network import Dimensions, Network, save_network
 from hanbeol.intake.reader.picture import picture
+from hanbeol.intake.reader.spoiling import dirtied, fragment, run_together, scribble, without_a_piece
 from hanbeol.training.corpus import find_fonts, fingerprint, sample_syllables
 from hanbeol.training.loop import Lesson, Run, train
 from hanbeol.training.progress import progress
 
-STEPS = 8000
+STEPS = 9000
 SYLLABLES_PER_FONT = 1400
 # Of each in a batch.
-WHOLE, JUNK = 112, 16
+WHOLE, JUNK, DIRTY = 110, 13, 5
+# The share of syllables whose vowels get dots.
+DOTTED = 0.15
 
 
 class Specimen(NamedTuple):
@@ -49,21 +52,25 @@ class ReaderLesson(Lesson):
 
     def losses(self, progress: float) -> dict[str, torch.Tensor]:
         rng = np.random.default_rng(int(torch.randint(2**62, ())))
-        fonts = [self.specimens[index] for index in rng.integers(len(self.specimens), size=WHOLE + JUNK)]
+        fonts = [
+            self.specimens[index] for index in rng.integers(len(self.specimens), size=WHOLE + JUNK + DIRTY)
+        ]
         glyphs = [_any(font.syllables, rng) for font in fonts[:WHOLE]]
-        inks = [glyph.pixels for glyph in glyphs] + [_junk(font, rng) for font in fonts[WHOLE:]]
+        inks = [dotted(g.pixels, g.char, rng) if rng.random() < DOTTED else g.pixels for g in glyphs]
+        inks += [_junk(font, rng) for font in fonts[WHOLE:-DIRTY]]
+        inks += [dirtied(_any(font.syllables, rng).pixels, rng) for font in fonts[-DIRTY:]]
         # Clean shapes are learned sooner, so the damage grows.
         strength = min(1.0, 0.3 + 4 * progress)
         pictures = np.stack([picture(damaged(ink, rng, strength)) for ink in inks])
         device = self.network.places.device
-        *answers, wholeness = self.network(torch.from_numpy(pictures).to(device))
+        *answers, conditions = self.network(torch.from_numpy(pictures).to(device))
         truths = torch.tensor([indices(glyph.char) for glyph in glyphs], device=device).T
         losses = {
             name: cross_entropy(logits[:WHOLE], truth)
             for name, logits, truth in zip(("initial", "vowel", "final"), answers, truths, strict=True)
         }
-        is_junk = torch.arange(WHOLE + JUNK, device=device) >= WHOLE
-        return losses | {"junk": cross_entropy(wholeness, is_junk.long())}
+        truth = torch.tensor([0] * WHOLE + [1] * JUNK + [2] * DIRTY, device=device)
+        return losses | {"condition": cross_entropy(conditions, truth)}
 
 
 def _any(glyphs: list[Glyph], rng: np.random.Generator) -> Glyph:
@@ -74,9 +81,11 @@ def _junk(font: Specimen, rng: np.random.Generator) -> Pixels:
     glyph, kind = _any(font.syllables, rng), rng.random()
     if kind < 0.35:
         return fragment(glyph.pixels, glyph.char, rng)
-    if kind < 0.8:
+    if kind < 0.5:
+        return without_a_piece(glyph.pixels, glyph.char, rng)
+    if kind < 0.86:
         return run_together(glyph.pixels, _any(font.syllables, rng).pixels, rng)
-    if kind < 0.93 and font.others:
+    if kind < 0.95 and font.others:
         return _any(font.others, rng).pixels
     return scribble(rng)
 

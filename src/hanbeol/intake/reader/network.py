@@ -2,9 +2,11 @@
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import cast
 
 import torch
 from torch import nn
+from torch.nn.utils import fuse_conv_bn_eval
 
 from hanbeol.hangul import FINALS, INITIALS, VOWELS
 from hanbeol.intake.reader.picture import SIDE
@@ -13,8 +15,8 @@ from hanbeol.training.weights import load_weights, save_weights
 KIND, VERSION = "reader", 1
 SHIPPED = Path(__file__).with_name("reader.safetensors")
 
-# The four questions and their answers. The last asks whether the glyph is one whole syllable.
-ANSWERS = (INITIALS, VOWELS, FINALS, ("whole", "junk"))
+# The four questions and their answers. The last asks whether it is one whole, clean syllable.
+ANSWERS = (INITIALS, VOWELS, FINALS, ("whole", "junk", "dirty"))
 # A consonant has one row of the classifier, whether it is an initial or a final.
 LETTERS = sorted({answer for answers in ANSWERS for answer in answers})
 GRID = SIDE // 8
@@ -24,7 +26,7 @@ GRID = SIDE // 8
 class Dimensions:
     stem: int = 24
     fine: int = 64
-    coarse: int = 128
+    coarse: int = 112
     blocks: int = 3
 
 
@@ -72,7 +74,11 @@ def save_network(network: Network, path: Path) -> None:
 
 
 def load_network(path: Path) -> Network:
+    """For reading only: each normalisation is folded into its convolution, which saves a pass."""
     tensors, config = load_weights(path, KIND, VERSION)
     network = Network(Dimensions(**config))
     network.load_state_dict(tensors)
-    return network.eval()
+    for layer in list(network.eval().modules()):
+        if isinstance(layer, nn.Sequential) and isinstance(layer[1], nn.BatchNorm2d):
+            layer[0], layer[1] = fuse_conv_bn_eval(cast(nn.Conv2d, layer[0]), layer[1]), nn.Identity()
+    return network

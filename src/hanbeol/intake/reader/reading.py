@@ -33,7 +33,9 @@ class Readings:
     whole: LogProbabilities
     """[n]: the glyph is one whole syllable."""
     junk: LogProbabilities
-    """[n]: it is not. It is a fragment, two syllables, another script or dirt."""
+    """[n]: it is not. It is a fragment, two syllables, another script or a stray mark."""
+    dirty: LogProbabilities
+    """[n]: it is whole, but scribbled over, struck through, blotted or spattered."""
 
     @property
     def best(self) -> str:
@@ -65,5 +67,6 @@ def read(glyphs: Sequence[Glyph], weights: Path = SHIPPED) -> Readings:
             pictures = np.stack([picture(glyph.pixels) for glyph in glyphs[start : start + BATCH]])
             for answer, logits in zip(answers, network(torch.from_numpy(pictures)), strict=True):
                 answer[start : start + BATCH] = logits.log_softmax(1).numpy()
-    initial, vowel, final, wholeness = answers
-    return Readings(initial, vowel, final, *wholeness.T)
+    initial, vowel, final, conditions = answers
+    clean, junk, dirty = conditions.T
+    return Readings(initial, vowel, final, np.logaddexp(clean, dirty), junk, dirty)

@@ -1,0 +1,82 @@
+"""Broken contours, dirt and blur. Each is judged against the other glyphs: what all share is style."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from hanbeol.glyphs.glyph import Glyph
+from hanbeol.glyphs.images import pen_width
+from hanbeol.hangul import jamo
+from hanbeol.hangul.coverage import HALVES
+from hanbeol.intake.quality.finding import Finding
+
+_BY_STROKES = {1: "ㄱㄴㅇㅡㅣ", 2: "ㄷㅅㅋㅏㅓㅗㅜ", 3: "ㄹㅁㅈㅌㅎㅐㅑㅔㅕㅛㅠ", 4: "ㅂㅊㅍㅒㅖ"}
+STROKES = {letter: count for count, letters in _BY_STROKES.items() for letter in letters}
+
+BROKEN = "broken contours: it is in many more pieces, or has many more holes, than the others"
+DIRTY = "background dirt: a blot, a line or a scribble lies over it"
+OVERSIZE = "background dirt: its marks reach far beyond the size of the other syllables"
+BLURRED = "it is more blurred than the others"
+
+# Blur alone never discards a glyph, which may just come from a smaller scan. It decides between samples.
+WORST_BLUR = 0.9
+
+
+class Shape(NamedTuple):
+    """Measures of one syllable that depend little on which it is."""
+
+    contours: float
+    """Pieces and holes, for each stroke that the label calls for."""
+    softness: float
+    """The width of the strokes' edges, as a share of the glyph's side."""
+    dirt: float
+    """The reader's log-odds that it is dirty."""
+
+
+def strokes(char: str) -> int:
+    return sum(STROKES[half] for letter in jamo(char) for half in HALVES.get(letter, letter))
+
+
+def measure(glyph: Glyph, log_dirty: float) -> Shape:
+    solid = glyph.pixels > 127
+    contours, _ = cv2.findContours(solid.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    edge_length = 2 * np.count_nonzero(solid) / pen_width(np.pad(solid, 1))
+    grey = np.count_nonzero((glyph.pixels > 40) & (glyph.pixels < 215))
+    return Shape(
+        # The 3 is slack for simple syllables, in which one lifted pen is a large share.
+        contours=len(contours) / (strokes(glyph.char) + 3),
+        softness=grey / edge_length / (glyph.box.side / glyph.pitch),
+        dirt=log_dirty - float(np.log(1e-6 - np.expm1(log_dirty))),
+    )
+
+
+def damage_findings(glyphs: Sequence[Glyph], shapes: Sequence[Shape]) -> list[Finding]:
+    """The worst damage of each syllable. The limits lie a little beyond the extremes of sound fonts."""
+    contours, softness, dirt = np.array(shapes).T
+    # Of two samples, the better one sets the standard.
+    usual = Shape(*np.quantile(shapes, 0.5, axis=0, method="lower"))
+    severities = {
+        BROKEN: _severity(contours, usual.contours, max(2.2 * usual.contours, 0.95)),
+        BLURRED: _severity(softness, usual.softness, max(2.5 * usual.softness, 0.03)).clip(max=WORST_BLUR),
+        DIRTY: _severity(dirt, usual.dirt, max(usual.dirt + 7, 3)),
+        OVERSIZE: _severity(_relative_sides(glyphs), 1, 1.6),
+    }
+    return [max(map(Finding, row, severities)) for row in np.transpose(list(severities.values())).tolist()]
+
+
+def _severity(values: NDArray[np.float64], usual: float, limit: float) -> NDArray[np.float64]:
+    """Squared, so that the ordinary spread within a hand counts for little."""
+    return ((values - usual) / (limit - usual)).clip(min=0) ** 2
+
+
+def _relative_sides(glyphs: Sequence[Glyph]) -> NDArray[np.float64]:
+    """Each glyph's side over that of the larger ones in its frame. Tight crops cannot be compared."""
+    sides: dict[Hashable, list[float]] = defaultdict(list)
+    for glyph in glyphs:
+        sides[glyph.frame].append(glyph.box.side)
+    usual = {frame: np.quantile(group, 0.7) for frame, group in sides.items()}
+    return np.array([1 if glyph.frame is None else glyph.box.side / usual[glyph.frame] for glyph in glyphs])
