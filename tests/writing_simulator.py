@@ -61,7 +61,11 @@ class Written:
         centres, verdicts = np.array([centre for _, centre, _ in self.letters]), []
         for cut in cuts:
             x, y = cut.box.centre
-            at = where[int(y), int(x)] if self.camera else np.array([x, y]) * len(self.paper) / len(page.pixels)
+            at = (
+                where[int(y), int(x)]
+                if self.camera
+                else np.array([x, y]) * len(self.paper) / len(page.pixels)
+            )
             distances = np.hypot(*(centres - at).T)
             char, _, ink = self.letters[distances.argmin()]
             if cut.glyph.char not in (char, "") or distances.min() > 0.35 * max(ink.shape):
@@ -97,7 +101,9 @@ def write(text, font, hand, paper=(148, 210)):
         extent = cv2.boundingRect((pixels > 0.5).view(np.uint8))[2 + hand.vertical]
         advance = pitch if boxed else extent + side * (hand.gap + rng.normal(0, hand.wobble))
         slope, bow, phase = waves[line]
-        stray = hand.drift * (slope * (2 * along / length - 1) + 0.5 * bow * np.sin(5 * along / length + 3 * phase))
+        stray = hand.drift * (
+            slope * (2 * along / length - 1) + 0.5 * bow * np.sin(5 * along / length + 3 * phase)
+        )
         across = margin + (line + 0.5) * pitch + side * (stray + rng.normal(0, hand.wobble))
         if hand.vertical:
             centre = ink.shape[1] - across, along + advance / 2
@@ -123,7 +129,9 @@ def aged(written, seed=0):
     """On yellowed, stained paper, with the other side's writing showing through."""
     rng, grey = np.random.default_rng(seed), written.paper[..., 1] / np.float32(255)
     behind = cv2.GaussianBlur(np.roll(grey[:, ::-1], (40, 30), (0, 1)), (0, 0), 2.5)
-    stains = cv2.resize(rng.standard_normal((14, 10), np.float32), grey.shape[::-1], interpolation=cv2.INTER_CUBIC)
+    stains = cv2.resize(
+        rng.standard_normal((14, 10), np.float32), grey.shape[::-1], interpolation=cv2.INTER_CUBIC
+    )
     light = grey * (0.75 + 0.25 * behind) * (1 - 0.3 * np.clip(3 * (stains - 0.7), 0, 1))
     return replace(written, paper=cv2.merge([cv2.convertScaleAbs(light, alpha=a) for a in (235, 215, 170)]))
 
@@ -138,7 +146,9 @@ def _rules(shape, hand, margin, pitch):
     rows, columns = (np.arange(margin, side - margin + 1, pitch).astype(int) for side in rules.shape)
     # On lined paper, the writing sits on the line.
     sitting = round(pitch / 2 + 0.47 * hand.size * SCALE) * (hand.ruling == "lined")
-    level = {"plain": [], "prompts": [*rows, *(rows[:-1] + int(0.3 * pitch))]}.get(hand.ruling, rows + sitting)
+    level = {"plain": [], "prompts": [*rows, *(rows[:-1] + int(0.3 * pitch))]}.get(
+        hand.ruling, rows + sitting
+    )
     end = rules.shape[1] - margin // 2 if hand.ruling in ("lined", "columns") else columns[-1]
     for row in level:
         rules[row - 1 : row + 2, margin - 9 * (hand.ruling == "columns") : end] = 1
@@ -152,7 +162,9 @@ def _rules(shape, hand, margin, pitch):
 
 def _wobbled(ink, wobble, rng):
     ink = np.pad(ink, max(ink.shape) // 5)
-    warp = cv2.getRotationMatrix2D(np.array(ink.shape[::-1]) / 2, rng.normal(0, 50 * wobble), rng.normal(1, wobble))
+    warp = cv2.getRotationMatrix2D(
+        np.array(ink.shape[::-1]) / 2, rng.normal(0, 50 * wobble), rng.normal(1, wobble)
+    )
     return _cropped(cv2.warpAffine(ink, warp, ink.shape[::-1]), 0.02)
 
 
@@ -169,7 +181,9 @@ def _stamp(page, ink, centre):
 
 def _same_shape(got, truth):
     """Whether, at one size, under 3% of either's ink is further than a twelfth of it from the other's."""
-    got, truth = (cv2.resize(_cropped(ink, 0.4), (48, 48), interpolation=cv2.INTER_AREA) > 0.25 for ink in (got, truth))
+    got, truth = (
+        cv2.resize(_cropped(ink, 0.4), (48, 48), interpolation=cv2.INTER_AREA) > 0.25 for ink in (got, truth)
+    )
     reach = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (9, 9))
     return all(
         (one > cv2.dilate(other.view(np.uint8), reach)).sum() < 0.03 * one.sum()

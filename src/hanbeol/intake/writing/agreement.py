@@ -2,8 +2,8 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,8 +22,7 @@ LONGEST_DOUBT = 5
 QUOTED = 12
 
 
-@dataclass(frozen=True)
-class Label:
+class Label(NamedTuple):
     run: int
     token: int | None
     confirmed: bool = False
@@ -33,7 +32,7 @@ class Label:
 def labels_of(steps: Sequence[Step], evidence: Evidence, tokens: Sequence[Token]) -> list[Label]:
     """The steps but for punctuation. Around a disagreement, only what the reader confirms keeps its label."""
     labels = [
-        Label(run, token, token is not None and _confirms(evidence, run, tokens[token]))
+        Label(run, token, token is not None and evidence.cost_as(run, tokens[token]) <= CONFIRMED)
         for run, token in steps
         if token is None or tokens[token].kind is not Kind.PUNCTUATION
     ]
@@ -45,7 +44,8 @@ def labels_of(steps: Sequence[Step], evidence: Evidence, tokens: Sequence[Token]
         misread = sum(tokens[token].kind is Kind.SYLLABLE for token in placed) - 2
         if not unbroken or misread >= LONGEST_DOUBT:
             for index in range(start, stop):
-                labels[index] = replace(labels[index], fault=_fault(labels[index], placed, tokens))
+                before = next((tokens[at] for _, at, *_ in reversed(labels[:index]) if at is not None), None)
+                labels[index] = labels[index]._replace(fault=_fault(labels[index], before, evidence))
     return labels
 
 
@@ -54,7 +54,9 @@ def agrees(labels: Sequence[Label], evidence: Evidence, tokens: Sequence[Token])
     letters = [token for token in tokens if token.kind is not Kind.PUNCTUATION]
     readable = sum(token.kind is Kind.SYLLABLE for token in letters)
     possible = readable * min(1, len(evidence.path) / len(letters))
-    return bool(labels) and sum(label.confirmed for label in labels) >= LEAST_AGREEMENT * possible
+    if not readable:
+        return sum(label.fault is None for label in labels) > len(labels) / 2
+    return sum(label.confirmed for label in labels) >= LEAST_AGREEMENT * possible
 
 
 def warn_of_missing(tokens: Sequence[Token], found: set[int]) -> None:
@@ -64,15 +66,12 @@ def warn_of_missing(tokens: Sequence[Token], found: set[int]) -> None:
     for is_found, group in groupby(letters, key=lambda pair: pair[0]):
         if not is_found:
             missing = [token for _, token in group]
-            place = missing[0].place + (f" to {missing[-1].place}" if len(missing) > 1 else "")
+            first, last = missing[0], missing[-1]
+            place = first.place + (
+                f" to {last.place if last.line > first.line else last.number}" if missing[1:] else ""
+            )
             quoted = "".join(token.char for token in missing[:QUOTED]) + "…" * (len(missing) > QUOTED)
             log.warning("%s: %s is in the text, but was not found in the writing", place, quoted)
-
-
-def _confirms(evidence: Evidence, run: int, token: Token) -> bool:
-    return (
-        token.kind is Kind.SYLLABLE and evidence.misreading(np.array([run]), [token.char]).item() <= CONFIRMED
-    )
 
 
 def _unconfirmed_stretches(labels: Sequence[Label]) -> Iterator[tuple[int, int]]:
@@ -80,8 +79,8 @@ def _unconfirmed_stretches(labels: Sequence[Label]) -> Iterator[tuple[int, int]]
     return iter(np.flatnonzero(np.diff(flags)).reshape(-1, 2).tolist())
 
 
-def _fault(label: Label, neighbours: list[int], tokens: Sequence[Token]) -> str:
+def _fault(label: Label, before: Token | None, evidence: Evidence) -> str:
     if label.token is not None:
         return "the text and the page disagree around here, so its label is uncertain"
-    where = f", near {tokens[neighbours[0]].place} ({tokens[neighbours[0]].char})" if neighbours else ""
-    return f"it is on the page but not in the text{where}"
+    where = f"after {before.place} ({before.char})" if before else "before the text begins"
+    return f"it looks like {evidence.likeliest(label.run)}, and is on the page but not in the text, {where}"

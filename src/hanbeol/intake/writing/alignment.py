@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hanbeol.intake.transcription import Kind, Token
-from hanbeol.intake.writing.evidence import Evidence
+from hanbeol.intake.writing.evidence import PLAIN, Evidence
 
 # A character of the text that is not on the page, and one on the page that is not in the text.
 # Together they cost more than most misreadings, so a changed syllable stays in its place.
@@ -21,6 +21,8 @@ UNTRANSCRIBED = 0.4
 SAME_BREAK = 1.5
 # The most that it costs for a page to begin or end elsewhere in the text than it should.
 ELSEWHERE = 25.0
+# Characters of the text that are considered on either side of a page, beyond its own length.
+SLACK = 100
 
 Costs = NDArray[np.float32]
 
@@ -33,6 +35,27 @@ class Step(NamedTuple):
 
 def align(evidence: Evidence, tokens: Sequence[Token], expected_start: int) -> list[Step]:
     """The cheapest account of all the page's ink, by some stretch of the tokens."""
+    first, last = _window(evidence, tokens, expected_start)
+    tokens, start = tokens[first:last], min(max(expected_start, first), last) - first
+    rough = _cheapest(evidence, tokens, start)
+    settled = [run for run, at in rough if at is not None and evidence.cost_as(run, tokens[at]) < PLAIN]
+    evidence.read_rivals(np.array(settled, np.intp))
+    return [Step(run, None if at is None else first + at) for run, at in _cheapest(evidence, tokens, start)]
+
+
+def _window(evidence: Evidence, tokens: Sequence[Token], expected_start: int) -> tuple[int, int]:
+    """The part of a long text in which the page lies: where most of its pairs of neighbours occur."""
+    length = len(evidence.path)
+    seen = set(pairwise(map(evidence.likeliest, evidence.path)))
+    hits = np.cumsum([0, *((a.char, b.char) in seen for a, b in pairwise(tokens))])
+    starts = np.arange(len(tokens))
+    within = hits[np.minimum(starts + length, len(tokens) - 1)] - hits
+    likely = starts[within >= 0.8 * within.max()]
+    start = int(likely[np.abs(likely - expected_start).argmin()])
+    return max(0, start - length - SLACK), min(len(tokens), start + 2 * length + SLACK)
+
+
+def _cheapest(evidence: Evidence, tokens: Sequence[Token], expected_start: int) -> list[Step]:
     table = _Table(evidence, tokens)
     skipped = table.skipped
     table.totals[0] = np.minimum(np.abs(skipped - skipped[expected_start]), ELSEWHERE)
@@ -55,9 +78,9 @@ class _Table:
         columns = {char: column for column, char in enumerate(distinct)}
         self.column = np.array([columns[token.char] for token in tokens])
         self.match = evidence.costs(self.runs, list(distinct.values()))
-        self.extra = (evidence.shape + evidence.bulk * (np.minimum(evidence.any_syllable, 3) + EXTRA))[self.runs].astype(
-            np.float32
-        )
+        self.extra = (evidence.shape + evidence.bulk * (np.minimum(evidence.any_syllable, 3) + EXTRA))[
+            self.runs
+        ].astype(np.float32)
         self.stray = runs.stray.astype(np.float32)
         self.opens_line = np.isin(self.start, runs.line_starts)
         self.break_bonus = np.float32(SAME_BREAK) * np.array([token.number == 1 for token in tokens])

@@ -59,7 +59,11 @@ def find_columns(leaf: Leaf) -> list[Line] | None:
     lines = (line for strip, noted in zip(strips, notes, strict=True) for line in _column(*strip, noted))
     # Glosses and tone dots make a column of large letters seem broader than its letters are.
     largest = (LARGE_LETTER if np.any(notes) else 1) * pitch
-    return [replace(line, height=min(line.height, largest)) for line in lines if line and line.height > 0.15 * pitch]
+    return [
+        replace(line, height=min(line.height, largest))
+        for line in lines
+        if line and line.height > 0.15 * pitch
+    ]
 
 
 def _box(height: float, width: float) -> Grey:

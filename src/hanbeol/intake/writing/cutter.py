@@ -82,7 +82,6 @@ def _cut_page(
         labels = [Label(run, None) for run in evidence.likeliest_cutting()]
     else:
         evidence = without_prompt_lines(evidence, syllables)
-        evidence.read_rivals(set(syllables))
         labels = labels_of(align(evidence, tokens, cursor), evidence, tokens)
         if not agrees(labels, evidence, tokens):
             seen = "".join(map(evidence.likeliest, evidence.path[:12]))
@@ -95,7 +94,7 @@ def _cut_page(
 
 def _check_resolution(evidence: Evidence) -> None:
     layout = evidence.layout
-    side = round(np.median([layout.box_on_page(run).side for run in evidence.path]))
+    side = round(np.median([layout.lifted(run, "", "")[1].side for run in evidence.sample()]))
     if side < UNUSABLE:
         raise HanbeolError(
             f"{layout.leaf.name} has only about {side} pixels a character, too few to show the strokes: "
@@ -115,8 +114,8 @@ def _lifted(evidence: Evidence, label: Label, tokens: Sequence[Token], page: int
     layout, run = evidence.layout, label.run
     token = None if label.token is None else tokens[label.token]
     source = f"{layout.leaf.name}, {token.place if token else f'character {place}'}"
-    glyph = layout.glyph(run, token.char if token else "", source)
-    cut = Cut(glyph, layout.leaf.name, layout.box_on_page(run), label.fault, token and ASIDES.get(token.kind))
+    glyph, box = layout.lifted(run, token.char if token else "", source)
+    cut = Cut(glyph, layout.leaf.name, box, label.fault, token and ASIDES.get(token.kind))
     note = layout.runs.within_line(run)[0].line.note
     line = int(layout.runs.line[run]), layout.is_gloss(run)
     return _Found(cut, Placed(glyph, (page, note, line[1]), line, layout.vertical), label.token, note)

@@ -22,11 +22,12 @@ WORST_READING = 12.0
 # A run is read plainly at this cost or less.
 PLAIN = 1.0
 # Runs that shape alone makes dearer than the best path by this much are not worth reading.
-BEAM = 9.0
-MOST_READINGS = 2200
+BEAM = 11.0
+MOST_READINGS = 1600
 # For characters that the reader does not know, which have only their shape to go by.
 UNREADABLE = 3.0
 USUAL_PROPORTION = 0.85
+SAMPLE = 40
 # The share of plainly read syllables that other scripts do not reach.
 HANGUL_PAGE = 0.3
 # Archaic jamo, and the modern ones that the reader takes them for.
@@ -50,7 +51,7 @@ class Evidence:
         proportions = self.runs.proportions(layout.vertical)
         self.shape = self.runs.shape_cost(USUAL_PROPORTION, layout.vertical)
         for _ in range(2):
-            self.path, _ = self.runs.best_path(self.shape)
+            self.path = self.runs.best_path(self.shape)
             self._read(self.path)
             usual = np.median([*proportions[self.any_syllable < PLAIN], *[USUAL_PROPORTION] * 2])
             self.shape = self.runs.shape_cost(float(usual), layout.vertical)
@@ -65,30 +66,32 @@ class Evidence:
     def likeliest(self, run: int) -> str:
         return syllable(*(int(costs[run].argmin()) for costs in self.jamo))
 
+    def sample(self) -> Indices:
+        """A few runs from all along the path."""
+        return self.path[:: len(self.path) // SAMPLE + 1]
+
+    def plain_share(self) -> float:
+        """How much of the path reads plainly as syllables. A path of one or two may do so by chance."""
+        return float((self.any_syllable[self.path] < PLAIN).sum() / (len(self.path) + 1))
+
     def likeliest_cutting(self) -> Indices:
         """The runs to cut where there is no text. Only on a page of Hangul has the reader a say."""
-        if (self.any_syllable[self.path] < PLAIN).mean() > HANGUL_PAGE:
-            self.read_rivals(None)
-            return self.runs.best_path(self.shape + np.minimum(self.any_syllable, NOT_WHOLE + 1))[0]
+        if self.plain_share() > HANGUL_PAGE:
+            self.read_rivals(self.path[self.any_syllable[self.path] < PLAIN])
+            return self.runs.best_path(self.shape + np.minimum(self.any_syllable, NOT_WHOLE + 1))
         return self.runs.separate_letters(self.layout.vertical)
 
-    def read_rivals(self, expected: set[str] | None) -> None:
-        """Read the other ways to cut the ink, wherever the path is not plainly an expected syllable."""
-        runs, path = self.runs, self.path
-        doubtful = np.ones(len(runs.stray), bool)
-        for run in path[self.any_syllable[path] < PLAIN]:
-            if expected is None or self.likeliest(run) in expected:
-                doubtful[runs.start[run] : runs.stop[run]] = False
-        # The ink at either end of a plain syllable may be a full stop, or a neighbour's stroke.
-        so_far = np.cumsum([0, *doubtful])
-        owner = np.full(len(doubtful), -1)
-        for run in path:
+    def read_rivals(self, settled: Indices) -> None:
+        """Read the other ways to cut the ink, but only the likeliest where these runs plainly account for it."""
+        runs = self.runs
+        owner = np.full(len(runs.stray), -1)
+        for run in settled:
             owner[runs.start[run] : runs.stop[run]] = run
-        trimmed = owner[runs.start] == owner[runs.stop - 1]
-        _, excess = runs.best_path(self.shape)
-        wanted = np.where(
-            so_far[runs.stop] > so_far[runs.start], excess, np.where(trimmed, 3 * excess, 6 * excess)
-        )
+        doubts = np.cumsum([0, *(owner < 0)])
+        # A settled syllable may yet have a full stop or a neighbour's stroke at one end.
+        inside_one = owner[runs.start] == owner[runs.stop - 1]
+        reluctance = np.where(doubts[runs.stop] > doubts[runs.start], 1, np.where(inside_one, 4, 8))
+        wanted = runs.excess(self.shape) * reluctance
         order = np.argsort(wanted, kind="stable")[:MOST_READINGS]
         self._read(order[wanted[order] < BEAM])
 
@@ -97,6 +100,12 @@ class Evidence:
         places = np.array([indices(char) for char in chars], np.intp).reshape(-1, 3).T
         jamo = (costs[runs][:, place] for costs, place in zip(self.jamo, places, strict=True))
         return self.not_whole[runs, None] + sum(jamo)
+
+    def cost_as(self, run: int, token: Token) -> float:
+        """The reader's cost for one run as one token, which is infinite unless that is a modern syllable."""
+        return (
+            self.misreading(np.array([run]), [token.char]).item() if token.kind is Kind.SYLLABLE else np.inf
+        )
 
     def costs(self, runs: Indices, tokens: Sequence[Token]) -> NDArray[np.float32]:
         """[runs, tokens]: the whole cost of each run as each character."""

@@ -1,5 +1,6 @@
 """From a flat leaf to its lines in reading order, each cut into pieces."""
 
+import unicodedata
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -24,8 +25,8 @@ SAME_SIZE = 1.3
 MOST_WRITING = 8_000
 # In line heights: the largest tone dot, and how far left of its column's middle a gloss may reach.
 TONE_DOT, GLOSS = 0.3, 0.16
-# A scrap has less than this share of a character's ink, and lies this many line heights outside the rest.
-SCRAP, CLEAR = 0.025, 0.13
+# A scrap has less ink than this many squares of the pen's width, and lies so many line heights off.
+SCRAP, CLEAR = 0.8, 0.13
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,27 +39,27 @@ class Layout:
     def picture(self, run: int) -> Grey:
         """A run's ink, upright, at the reading size."""
         pieces, start, stop = self.runs.within_line(run)
-        return self._upright(pieces.picture(start, stop), HEIGHT)
+        return np.rot90(
+            _trimmed(pieces.picture(start, stop), HEIGHT, pieces.stroke, self.vertical), -self.vertical
+        )
 
-    def glyph(self, run: int, char: str, source: str) -> Glyph:
-        """A run's ink, upright, at the leaf's size. In a line it keeps its height on the leaf."""
+    def lifted(self, run: int, char: str, source: str) -> tuple[Glyph, Box]:
+        """A run as an upright glyph in the leaf's pixels, and its place on the page."""
         pieces, start, stop = self.runs.within_line(run)
-        ink = self._upright(pieces.ink_on_leaf(start, stop), pieces.height)
-        return Glyph.from_ink(char, ink / np.float32(max(1, ink.max())), source).moved(1, 0, pieces.line.top)
-
-    def box_on_page(self, run: int) -> Box:
-        pieces, start, stop = self.runs.within_line(run)
-        boxes = pieces.boxes[start:stop] * pieces.height + (pieces.line.left, pieces.line.top) * 2
-        return self.leaf.on_page(Box(*boxes[:, :2].min(0), *boxes[:, 2:].max(0)))
+        ink, left = pieces.ink_on_leaf(start, stop)
+        is_hangul = unicodedata.name(char[:1] or " ", "").startswith("HANGUL")
+        ink = _trimmed(ink, pieces.height, pieces.stroke, self.vertical and is_hangul)
+        coverage = ink / np.float32(max(1, ink.max()))
+        glyph = Glyph.from_ink(char, np.ascontiguousarray(np.rot90(coverage, -self.vertical)), source)
+        x, y, width, height = cv2.boundingRect((coverage > 0.5).view(np.uint8))
+        x, y = x + left + pieces.line.left, y + pieces.line.top
+        return glyph.moved(1, 0, pieces.line.top), self.leaf.on_page(Box(x, y, x + width, y + height))
 
     def is_gloss(self, run: int) -> bool:
         """Whether it is small and set to the right of its column, as the reading under a Hanja is."""
         pieces, start, stop = self.runs.within_line(run)
         leftmost = np.average(pieces.boxes[start:stop, 3], weights=pieces.mass[start:stop])
         return bool(self.vertical and leftmost - pieces.line.middle.mean() / pieces.height < GLOSS)
-
-    def _upright(self, ink: Grey, height: float) -> Grey:
-        return _trimmed(np.ascontiguousarray(np.rot90(ink, -self.vertical)), height, self.vertical)
 
 
 def lay_out(upright: Leaf, vertical: bool) -> Layout | None:
@@ -104,20 +105,23 @@ def _blocks(leaf: Leaf, vertical: bool) -> list[tuple[int, int]]:
     ]
 
 
-def _trimmed(ink: Grey, height: float, vertical: bool) -> Grey:
-    """Without the scraps that lie well clear of it, and in a column the tone dots on its left."""
+def _trimmed(ink: Grey, height: float, stroke: float, tone_dots: bool) -> Grey:
+    """Without the scraps that lie well clear of it, and in a column the tone dots, which lie below it here."""
     _, blots, stats, centres = cv2.connectedComponentsWithStats((ink > 60).view(np.uint8))
     stats, centres = stats[1:], centres[1:]
     if len(stats) < 2:
         return ink
     low, high, area = stats[:, :2], stats[:, :2] + stats[:, 2:4], stats[:, cv2.CC_STAT_AREA]
-    slight = area < SCRAP * area.sum()
-    dot = vertical & (stats[:, 2:4].max(1) < TONE_DOT * height) & (stats[:, 2:4].min(1) > 0.4 * stats[:, 2:4].max(1))
+    slight = area < SCRAP * (stroke * height) ** 2
+    longer, shorter = stats[:, 2:4].max(1), stats[:, 2:4].min(1)
+    dot = tone_dots & (longer < TONE_DOT * height) & (shorter > 0.4 * longer)
     body = ~slight & ~dot
     if not body.any():
         return ink
     apart = np.maximum(low - high[body].max(0), low[body].min(0) - high).max(1)
-    unwanted = (slight & (apart > CLEAR * height)) | (dot & (centres[:, 0] < low[body, 0].min() + 0.03 * height))
+    unwanted = (slight & (apart > CLEAR * height)) | (
+        dot & (centres[:, 1] > high[body, 1].max() - 0.03 * height)
+    )
     if not unwanted.any():
         return ink
     return ink * cv2.dilate(np.r_[False, ~unwanted][blots].view(np.uint8), np.ones((3, 3), np.uint8))

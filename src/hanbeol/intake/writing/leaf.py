@@ -20,6 +20,8 @@ from hanbeol.intake.writing.tilt import levelling
 SMALLEST_LETTER, LARGEST_LETTER = 36, 84
 MOST_PIXELS = 12_000_000
 SHARPENING = 0.6
+# The boldest woodblock page is about a third ink.
+MOST_INK = 0.45
 
 Homography = NDArray[np.float64]
 
@@ -73,6 +75,8 @@ def lay_flat(page: Page) -> Leaf | None:
     marks = _marks(seen.dark)
     if not marks.any():
         return None
+    if marks.mean() > MOST_INK:
+        raise HanbeolError(f"{page.name} is covered in marks, and does not look like writing on paper")
     size, stroke = inks.letter_size(marks), inks.stroke_width(marks)
     view, shape, zoom = _view(seen, outline, marks, size)
     from_page = view @ _scaling(seen.zoom)
@@ -83,6 +87,8 @@ def lay_flat(page: Page) -> Leaf | None:
     dark *= cv2.warpPerspective(shown, view, shape, flags=cv2.INTER_NEAREST)
     dark, level, upright = without_rules(dark, size * zoom, stroke * zoom)
     ink = inks.ink_of(dark, stroke * zoom)
+    # What is faint and not the edge of a stroke is show-through or dirt.
+    ink *= cv2.dilate((ink > 100).view(np.uint8), np.ones((5, 5), np.uint8))
     marks = ink > 127
     if not marks.any():
         return None
@@ -124,7 +130,9 @@ def _warped(grey: Grey, homography: Homography, shape: tuple[int, int], zoom: fl
         grey, homography = inks.resized(grey, zoom), homography @ _scaling(1 / zoom)
     if zoom > 1.5:
         # Strokes thinner than a pixel come out pale, and would break.
-        grey = np.asarray(cv2.addWeighted(grey, 1 + SHARPENING, cv2.GaussianBlur(grey, (0, 0), 1), -SHARPENING, 0))
+        grey = np.asarray(
+            cv2.addWeighted(grey, 1 + SHARPENING, cv2.GaussianBlur(grey, (0, 0), 1), -SHARPENING, 0)
+        )
     flags = cv2.INTER_CUBIC if zoom > 1.3 else cv2.INTER_LINEAR
     return np.asarray(
         cv2.warpPerspective(grey, homography, shape, flags=flags, borderMode=cv2.BORDER_REPLICATE)

@@ -7,7 +7,6 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import find_objects, maximum_filter1d
-from scipy.sparse import csr_array
 
 from hanbeol.intake.ink import Grey
 from hanbeol.intake.writing.leaf import Leaf
@@ -15,7 +14,7 @@ from hanbeol.intake.writing.tracks import Floats, Track, find_tracks, likely_hei
 
 # In line heights from a track: a blot that enters the cores of two lines is split between them,
 # and one that comes no nearer than the reach is a stray mark.
-CORE, REACH = 0.22, 0.75
+CORE, REACH = 0.22, 0.9
 # A blot with less ink than this many squares of the pen's width is dust.
 DUST = 0.3
 # A track with this share of its ink in blots that join it to another runs through the same large letters.
@@ -130,8 +129,13 @@ def _leaders(
     blot: NDArray[np.int32], track: NDArray[np.intp], count: int
 ) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """For each blot, the track that has most of these pixels, and how many tracks have any."""
-    votes = csr_array((np.ones(len(blot)), (blot, track)), shape=(count, track.max(initial=0) + 1))
-    return np.asarray(votes.argmax(1)), np.diff(votes.indptr)
+    tracks = int(track.max(initial=0)) + 1
+    pairs, votes = np.unique(blot.astype(np.intp) * tracks + track, return_counts=True)
+    blots, voted = np.divmod(pairs[np.argsort(votes, kind="stable")], tracks)
+    leader = np.zeros(count, np.intp)
+    # Of several assignments to one element, the last stands.
+    leader[blots] = voted
+    return leader, np.bincount(blots, minlength=count)
 
 
 def _height(marks: NDArray[np.bool_], middle: Floats) -> float:

@@ -15,7 +15,6 @@ from hanbeol.intake.writing.leaf import Leaf
 CONVINCING = 0.3
 # A grid of separate letters is as much columns as lines, and is read in lines.
 CLEARLY_COLUMNS = 1.15
-SAMPLE = 40
 # How much likelier, as a logarithm for each letter, another way up must read.
 BETTER_TURNED = 1.0
 
@@ -23,13 +22,19 @@ BETTER_TURNED = 1.0
 def oriented(leaf: Leaf, syllables: str, direction: str) -> Evidence | None:
     """The way of reading the leaf that agrees best with the text's syllables, or with none, the likeliest."""
     pairs = set(pairwise(syllables))
-    best, most = None, -1
+    best, most = None, -1.0
     for evidence in _ways(leaf, direction):
-        reading = [evidence.likeliest(run) for run in evidence.path]
-        found = sum(pair in pairs for pair in pairwise(reading))
-        if found > most:
-            best, most = evidence, found
-        if not pairs or found > CONVINCING * min(len(reading), len(syllables)):
+        if pairs:
+            reading = [evidence.likeliest(run) for run in evidence.path]
+            share = sum(pair in pairs for pair in pairwise(reading)) / max(
+                1, min(len(reading), len(syllables))
+            )
+        else:
+            # Another script reads badly every way up, and is left as it lies.
+            share = evidence.plain_share() - (0 if best is None else CONVINCING)
+        if share > most:
+            best, most = evidence, share
+        if share > CONVINCING:
             break
     return best
 
@@ -59,7 +64,7 @@ def _directions(leaf: Leaf, direction: str) -> list[bool]:
 
 def _turn_needed(evidence: Evidence) -> int:
     """The quarter turns anticlockwise after which the letters read best."""
-    sample = evidence.path[:: len(evidence.path) // SAMPLE + 1]
+    sample = evidence.sample()
     if not len(sample):
         return 0
     pictures = [evidence.layout.picture(run) for run in sample]

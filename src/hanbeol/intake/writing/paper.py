@@ -26,13 +26,14 @@ def paper_outline(seen: Survey) -> Points | None:
     shares = np.bincount(regions.ravel(), writing.ravel())
     shares[0] = 0
     rough = resized(seen.dark, zoom)
-    written = [label for label in np.flatnonzero(shares > LEAST_WRITING * shares.sum())]
+    written = np.flatnonzero(shares > LEAST_WRITING * shares.sum())
     smooth = [label for label in written if np.percentile(rough[regions == label], 30) < TEXTURE]
     if not smooth:
         return None
     levels = np.array([np.median(light[regions == label]) for label in smooth])
     paper = np.isin(regions, np.array(smooth)[levels > LEAST_LIGHT * levels.max()])
-    hull = cv2.convexHull(cv2.findNonZero(paper.view(np.uint8)))
+    # The band of edge pixels around the region is half paper.
+    hull = cv2.convexHull(cv2.findNonZero(cv2.dilate(paper.view(np.uint8), np.ones((5, 5), np.uint8))))
     if not 0.05 < cv2.contourArea(hull) / paper.size < 0.95:
         return None
     return ((hull.reshape(-1, 2) + 0.5) / zoom).astype(np.float32)

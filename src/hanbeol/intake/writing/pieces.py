@@ -27,6 +27,7 @@ class Pieces:
     line: Line
     height: float
     """The line's height on the leaf, as its neighbours correct it."""
+    stroke: float
     ink: Grey
     owner: NDArray[np.int16]
     """For each pixel of `ink`, the number of the piece between whose seams it lies."""
@@ -46,13 +47,13 @@ class Pieces:
         owner = self.owner[:, columns]
         return self.ink[:, columns] * ((owner >= start) & (owner < stop))
 
-    def ink_on_leaf(self, start: int, stop: int) -> Grey:
-        """A run of pieces at full size."""
+    def ink_on_leaf(self, start: int, stop: int) -> tuple[Grey, int]:
+        """A run of pieces at full size, and the column of the line at which it begins."""
         columns, zoom = self._columns(start, stop), self.line.ink.shape[1] / self.ink.shape[1]
         left, right = int(columns.start * zoom), int(np.ceil(columns.stop * zoom))
         ink = self.line.ink[:, left:right]
         owner = cv2.resize(self.owner[:, columns], ink.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
-        return ink * ((owner >= start) & (owner < stop))
+        return ink * ((owner >= start) & (owner < stop)), left
 
     def _columns(self, start: int, stop: int) -> slice:
         boxes = self.boxes[start:stop] * HEIGHT
@@ -81,7 +82,7 @@ def cut_into_pieces(line: Line, height: float) -> Pieces | None:
         return None
     boxes = np.array([(x.start, y.start, x.stop, y.stop) for y, x in windows]) / HEIGHT
     mass = np.bincount(owner.ravel(), coverage.ravel()) / (stroke * HEIGHT)
-    return Pieces(line, height, ink, owner, boxes, mass, np.pad(severed, 1))
+    return Pieces(line, height, stroke / HEIGHT, ink, owner, boxes, mass, np.pad(severed, 1))
 
 
 def cheapest_paths(cost: NDArray[np.floating]) -> tuple[NDArray[np.float32], NDArray[np.intp]]:
@@ -129,7 +130,9 @@ def _seams(coverage: NDArray[np.float32], middle: float) -> NDArray[np.intp]:
     return np.sort(np.concatenate(found), 0)
 
 
-def _distinct(seams: NDArray[np.intp], coverage: NDArray[np.float32], stroke: float) -> tuple[NDArray[np.intp], Floats]:
+def _distinct(
+    seams: NDArray[np.intp], coverage: NDArray[np.float32], stroke: float
+) -> tuple[NDArray[np.intp], Floats]:
     """The cleanest of each group of seams that have almost no ink between them, and what each severs."""
     rows = np.arange(len(coverage))
     severed = coverage[rows, seams].sum(1, dtype=float) / max(stroke, FINEST_STROKE)

@@ -12,9 +12,10 @@ from hanbeol.intake.writing.tracks import Floats
 # Lengths are in line heights. Costs, here and in the alignment, are minus log-probabilities.
 LONGEST, WIDEST_GAP, MOST_PIECES = 1.9, 0.8, 14
 # The spread of the logarithm of a character's length, below and above the usual.
-SHORTER, LONGER = 0.3, 0.22
-SEVERING = 1.3
-# To take into a character what looks like the full stop or comma after it.
+SHORTER, LONGER = 0.3, 0.25
+# To part two characters through each stroke, and at most where their ink overlaps.
+SEVERING, OVERLAPPING = 0.9, 2.0
+# To take into a character what looks like the full stop, comma or quotation mark after it.
 FULL_STOP = 2.0
 # To leave out a whole syllable's worth of ink, piece by piece.
 STRAY = 13.0
@@ -67,38 +68,45 @@ class Runs:
 
     def separate_letters(self, vertical: bool) -> Indices:
         """The runs to cut in an unknown script, whose letters are taken to be as long as its islands of ink."""
-        islands, _ = self.best_path(self.parting)
+        islands = self.best_path(self.parting)
         lengths = self.proportions(vertical)[islands]
         usual = np.clip(np.percentile(lengths, 65), 0.45, 1.0) if len(islands) else 1.0
         # Alphabets mix narrow letters with wide, and a gap says more than a length does.
         shape = 0.4 * (self.shape_cost(float(usual), vertical) - self.parting) + self.parting
-        return self.best_path(np.minimum(shape, self.parting + 2.5) + 3 * np.maximum(self.length - 1.4, 0))[0]
+        return self.best_path(np.minimum(shape, self.parting + 1.2) + 3 * np.maximum(self.length - 1.4, 0))
 
-    def best_path(self, cost: Floats) -> tuple[Indices, Floats]:
-        """The cheapest way to explain all the ink, and how much dearer it is by way of each run."""
-        places = len(self.stray)
-        before, chosen = _cheapest(self.start, self.stop, cost, self.stray)
-        after, _ = _cheapest(places - self.stop, places - self.start, cost, self.stray[::-1])
-        path, place = [], places
+    def best_path(self, cost: Floats) -> Indices:
+        """The runs of the cheapest way to account for all the ink."""
+        _, chosen = _cheapest(self.start, self.stop, cost, self.stray)
+        path, place = [], len(self.stray)
         while place:
             run = chosen[place]
             path += [run] if run >= 0 else []
             place = self.start[run] if run >= 0 else place - 1
-        return np.array(path[::-1], np.intp), before[self.start] + cost + after[places - self.stop] - before[
-            -1
-        ]
+        return np.array(path[::-1], np.intp)
+
+    def excess(self, cost: Floats) -> Floats:
+        """How much dearer than the best path the best one through each run is."""
+        places = len(self.stray)
+        before, _ = _cheapest(self.start, self.stop, cost, self.stray)
+        after, _ = _cheapest(places - self.stop, places - self.start, cost, self.stray[::-1])
+        return before[self.start] + cost + after[places - self.stop] - before[-1]
 
 
 def _cheapest(start: Indices, stop: Indices, cost: Floats, stray: Floats) -> tuple[Floats, list[int]]:
     """For each place, the least cost of getting there, and the last run on the way; -1 is a stray piece."""
-    arriving: list[list[tuple[int, float, int]]] = [[(i, each, -1)] for i, each in enumerate(stray.tolist())]
-    for run, (first, last, each) in enumerate(zip(start.tolist(), stop.tolist(), cost.tolist(), strict=True)):
-        arriving[last - 1].append((first, each, run))
-    totals, chosen = [0.0], [-1]
-    for ways in arriving:
-        total, run = min((totals[first] + each, run) for first, each, run in ways)
-        totals.append(total)
-        chosen.append(run)
+    totals, chosen = [0.0] + [np.inf] * len(stray), [-1] * (len(stray) + 1)
+    places = np.arange(len(stray))
+    ways = (
+        np.r_[start, places],
+        np.r_[stop, places + 1],
+        np.r_[cost, stray],
+        np.r_[np.arange(len(cost)), places * 0 - 1],
+    )
+    order = np.argsort(ways[1], kind="stable")
+    for first, last, each, run in zip(*(column[order].tolist() for column in ways), strict=True):
+        if totals[first] + each < totals[last]:
+            totals[last], chosen[last] = totals[first] + each, run
     return np.array(totals), chosen
 
 
@@ -109,11 +117,15 @@ def _syllable_mass(pieces: Pieces) -> float:
 
 
 def _might_be_stops(pieces: Pieces, gaps_before: Floats) -> NDArray[np.bool_]:
-    """Which pieces are small, low, whole, and not tucked under the ink before them."""
+    """Which pieces are small, whole, well off the middle, and not tucked into the ink before them."""
     left, top, right, bottom = pieces.boxes.T
-    low = top > np.interp(left * pieces.height, np.arange(len(pieces.line.middle)), pieces.line.middle) / pieces.height
+    middle = (
+        np.interp(left * pieces.height, np.arange(len(pieces.line.middle)), pieces.line.middle)
+        / pieces.height
+    )
+    aside = (top > middle) | ((bottom < middle - 0.12) & (gaps_before > 0))
     small = (right - left < 0.22) & (bottom - top < 0.35)
-    return low & small & (pieces.severed[:-1] < 0.3) & (gaps_before > left - right - 0.02)
+    return aside & small & (pieces.severed[:-1] < 0.3) & (gaps_before > left - right - 0.02)
 
 
 def _runs(pieces: Pieces, vertical: bool) -> list[tuple[int, int, float, float, float]]:
@@ -122,7 +134,7 @@ def _runs(pieces: Pieces, vertical: bool) -> list[tuple[int, int, float, float, 
     # Negative where the ink on the two sides of a seam overlaps.
     gaps = np.minimum.accumulate(left[::-1])[::-1][1:] - np.maximum.accumulate(right)[:-1]
     gaps = np.pad(gaps, 1, constant_values=WIDEST_GAP)
-    cutting = (0.5 * (SEVERING * pieces.severed + np.clip(0.8 - 8 * gaps, 0, 2.5))).tolist()
+    cutting = (0.5 * (SEVERING * pieces.severed + np.clip(0.8 - 8 * gaps, 0, OVERLAPPING))).tolist()
     bridging = (9 * np.maximum(gaps - 0.1, 0)).tolist()
     closing = FULL_STOP * (not vertical) * _might_be_stops(pieces, gaps[:-1])
     boxes, runs = pieces.boxes.tolist(), []
