@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageColor, ImageDraw
 from sheet_simulator import handwrite, inked, printed
@@ -135,7 +135,6 @@ def test_a_page_without_text_gives_numbered_images(tmp_path):
     ]
 
 
-@settings(derandomize=True, deadline=None, max_examples=50)
 @given(
     st.lists(st.tuples(st.sampled_from(["가", "A", "a", "/", "ㅋ", "字", "ᄒᆞᆫ", ""]), st.sampled_from("kad")))
 )

@@ -8,7 +8,7 @@ import numpy as np
 import pypdfium2 as pdfium
 import pytest
 from fontTools.ttLib import TTFont
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from sheet_simulator import on_paper, printed
 from typer.testing import CliRunner
@@ -25,10 +25,7 @@ from hanbeol.intake.sheet.printing import Sheet
 from hanbeol.lettering import LABEL_CHARS, LABEL_FONT, legible
 from hanbeol.planning import plan
 
-quick = settings(derandomize=True, deadline=None, max_examples=50)
 
-
-@quick
 @given(st.text(SYLLABLES + "AZaz09", min_size=1, max_size=200))
 def test_the_codes_of_the_pages_give_back_the_characters(chars):
     pages = paginate(chars)
@@ -36,7 +33,6 @@ def test_the_codes_of_the_pages_give_back_the_characters(chars):
     assert "".join(page.chars for page in pages) == chars
 
 
-@quick
 @given(st.binary(max_size=140))
 def test_a_foreign_code_gives_nothing_or_a_sound_page(tail):
     code = PageCode.decode(b"HB\x01" + tail, "")

@@ -3,7 +3,6 @@
 import io
 import random
 from collections import Counter
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -22,6 +21,7 @@ from sheet_simulator import (
     score,
     trial,
 )
+from specimens import NANUM
 
 import hanbeol
 from hanbeol import HanbeolError
@@ -29,11 +29,10 @@ from hanbeol.glyphs.fonts import FontFile
 from hanbeol.hangul import KS_X_1001
 from hanbeol.intake.cuts import Page
 from hanbeol.intake.pages import read_pages
-from hanbeol.intake.sheet import cells, layout
+from hanbeol.intake.sheet import cells, faults, layout
 from hanbeol.intake.sheet.locating import locate
 from hanbeol.intake.sheet.printing import Sheet
 
-NANUM = Path("/usr/share/fonts/truetype/nanum")
 CHARS = "가늪뷔쫓홍읽왜뚫믐예값쉼과릴꽃짜AEgij7"
 
 
@@ -117,11 +116,11 @@ def test_spoilt_boxes_are_named_and_the_rest_kept(blank, writing):
     sheet = read(shot(paper, tilt=20, curl=15))
     assert sheet.empty == "늪"
     assert {cut.glyph.char: cut.fault for cut in sheet.cuts if cut.fault} == {
-        "뷔": cells.BLACKED_OUT,
-        "홍": cells.CROSSED,
-        "읽": cells.CROSSED,
-        "뚫": cells.CLIPPED,
-        "믐": cells.HIDDEN,
+        "뷔": faults.BLACKED_OUT,
+        "홍": faults.CROSSED,
+        "읽": faults.CROSSED,
+        "뚫": faults.CLIPPED,
+        "믐": faults.HIDDEN,
     }
     assert right_chars(sheet, truth) == "가쫓왜" + CHARS[9:]
 
@@ -135,7 +134,7 @@ def test_a_dark_or_blurred_photo_is_refused(blank, writing):
     paper = filled(blank, writing[0], "pencil")
     with pytest.raises(HanbeolError, match="too dark"):
         read(shot(paper // 9, noise=3))
-    with pytest.raises(HanbeolError, match=r"photograph .*again"):
+    with pytest.raises(HanbeolError, match="too blurred"):
         read(shot(paper, blur=0.6, megapixels=1))
 
 
@@ -163,3 +162,12 @@ def test_ink_annotations_from_a_tablet(tmp_path):
     ((char, box),) = [(cut.glyph.char, cut.glyph.box) for cut in sheet.cuts if not cut.fault]
     assert (char, sheet.empty) == ("L", "가")
     assert (box.right - box.left, box.bottom - box.top) == pytest.approx((7 * SCALE, 9 * SCALE), abs=5)
+
+
+def test_boxes_out_of_focus_are_named(blank, writing):
+    paper = filled(blank, writing[0])
+    last_row = on_paper(blank, layout.Rect(0, layout.DOTS[18][1] - 3, 186, layout.ROW_PITCH + 6))
+    paper[last_row] = cv2.GaussianBlur(paper[last_row], (0, 0), 0.65 * SCALE)
+    found = {cut.glyph.char: cut.fault for cut in read(paper).cuts}
+    assert {found[char] for char in CHARS[:8]} == {None}
+    assert {found[char] for char in CHARS[16:]} == {faults.BLURRED}

@@ -3,10 +3,11 @@
 import json
 import logging
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
+from hanbeol.cli.options import AsJson, Direction, Text
 from hanbeol.errors import HanbeolError
 
 log = logging.getLogger(__name__)
@@ -17,14 +18,9 @@ def cut(
         list[Path], typer.Argument(metavar="SOURCE...", help="Photos, scans, PDFs, or folders of them.")
     ],
     output: Annotated[Path, typer.Option("--output", "-o", help="The glyph folder to make.")],
-    text: Annotated[
-        str | None,
-        typer.Option(help="What the pages say, or a text file of it. A hanbeol sheet needs none."),
-    ] = None,
-    direction: Annotated[
-        Literal["auto", "horizontal", "vertical"], typer.Option(help="The way in which the writing runs.")
-    ] = "auto",
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    text: Text = None,
+    direction: Direction = "auto",
+    as_json: AsJson = False,
 ) -> None:
     """Cut pages into a glyph folder, with a contact sheet of what was kept and dropped."""
     from hanbeol.glyphs.names import CONTACT_SHEET

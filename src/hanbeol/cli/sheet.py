@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from hanbeol.cli.options import AsJson
 from hanbeol.intake.sheet.layout import Paper
 
 
@@ -20,7 +21,7 @@ def sheet(
     paper: Annotated[Paper, typer.Option(case_sensitive=False, help="The size of the paper.")] = "a4",
     latin: Annotated[bool, typer.Option("--latin", help="Add the letters A to Z and a to z.")] = False,
     digits: Annotated[bool, typer.Option("--digits", help="Add the digits 0 to 9.")] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Make a sheet to print and write on, or to fill on a tablet."""
     from hanbeol.intake.sheet import printing

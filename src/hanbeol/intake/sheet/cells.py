@@ -2,7 +2,6 @@
 
 import logging
 from dataclasses import dataclass, replace
-from statistics import median
 
 import cv2
 import numpy as np
@@ -11,10 +10,11 @@ import zxingcpp
 from hanbeol.errors import HanbeolError
 from hanbeol.glyphs.glyph import Box, Glyph
 from hanbeol.intake.cuts import Cut, Page
-from hanbeol.intake.ink import DARKEST_PAPER, Grey, darkness, grey_of, refuse_unusable
+from hanbeol.intake.ink import Grey, darkness, grey_of, refuse_unusable
 from hanbeol.intake.sheet import layout
 from hanbeol.intake.sheet.boxes import Writing
 from hanbeol.intake.sheet.code import PageCode
+from hanbeol.intake.sheet.faults import Hand, View, refuse_spoilt
 from hanbeol.intake.sheet.guides import SCALE, SPREAD, VIEW, clear_print, window
 from hanbeol.intake.sheet.locating import Placement
 
@@ -28,22 +28,7 @@ BROAD_PEN, BOX_WIDE_PEN = 1.2, 3.5
 CODE_SHARPENING = ((0.5, 0.0), (0.4, 1.5), (0.6, 3.0), (0.4, 5.0))
 # A page whose noise is over this share of its light is smoothed by this many millimetres.
 NOISY, SMOOTHING = 0.035, 0.15
-# A box is empty if its darkest mark is under this, out of 255, or under this share of the page's pen.
-FAINTEST, FAINTEST_SHARE = 30, 0.3
-# A mark must be this many times darker than the grain to be seen at all, and to be cut cleanly.
-SEEN_OVER_GRAIN, CLEAN_OVER_GRAIN = 1.8, 3.0
-# A blacked-out box holds a solid disc of this radius in millimetres, and this many times the page's usual.
-SCRIBBLE_RADIUS, SCRIBBLE_OVER_USUAL = 3.4, 1.7
-# The share of a box's guides that may be out of sight.
-MOST_UNSEEN = 0.12
-# Pixels a millimetre under which outlines come out rough.
-COARSE = 3.5
-
-BLACKED_OUT = "blacked out"
-HIDDEN = "hidden: part of its box is covered or outside the picture"
-GRAINY = "too faint for the light: it cannot be told from the grain of the picture"
-CROSSED = "joined to ink outside its box"
-CLIPPED = "lost strokes: it runs into the printed character above its box"
+COARSE_DPI = 90
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,62 +43,21 @@ class FilledPage:
 def cut_cells(page: Page, placement: Placement) -> FilledPage:
     grey = grey_of(page)
     code = _read_code(page, grey, placement)
-    if (resolution := placement.resolution(layout.GRID)) < COARSE:
-        log.warning(
-            "%s has only %.0f dpi, so the font will be rough: use 200 or more", page.name, resolution * 25.4
-        )
     flat = _denoised(placement.flatten(_tone(page, grey), VIEW, SCALE))
-    cleared = clear_print(darkness(flat, BROAD_PEN * SCALE), code.chars)
-    broad = darkness(flat, BOX_WIDE_PEN * SCALE)
+    dark, broad = (darkness(flat, pen * SCALE) for pen in (BROAD_PEN, BOX_WIDE_PEN))
+    cleared = clear_print(dark, code.chars)
     boxes = [Writing.of(cell, cleared.dark, broad) for cell in range(len(code.chars))]
-    hand = Hand.of(boxes)
-    cuts, empty = [], ""
-    for cell, (char, writing) in enumerate(zip(code.chars, boxes, strict=True)):
-        lost_dots = len({*layout.dots_around(cell)} - placement.dots)
-        # Guides also vanish under correction tape and a phone's noise filter, so they alone prove nothing.
-        is_covered = cleared.unseen[cell] > MOST_UNSEEN and (lost_dots or writing.has_patch)
-        fault = hand.fault(writing)
-        if lost_dots > 1 or (is_covered and fault != BLACKED_OUT):
-            fault = HIDDEN
-        if fault or hand.wrote(writing):
-            cuts.append(_cut(page, placement, cell, char, writing.ink, fault))
+    views = [View.of(cell, dark, placement.dots, unseen) for cell, unseen in enumerate(cleared.unseen)]
+    hand, cuts, empty = Hand.of(boxes), [], ""
+    for cell, (char, box, view) in enumerate(zip(code.chars, boxes, views, strict=True)):
+        if (fault := hand.fault(box, view)) or hand.wrote(box):
+            cuts.append(_cut(page, placement, cell, char, box.ink, fault))
         else:
             empty += char
-    is_dark = np.percentile(flat[::SCALE, ::SCALE], 90) < DARKEST_PAPER
-    if is_dark or sum(cut.fault == GRAINY for cut in cuts) > len(cuts) / 2:
-        raise HanbeolError(
-            f"{page.name} is too dark for its writing to show: photograph it again in daylight or under a "
-            "lamp, or write with a darker pen"
-        )
+    refuse_spoilt(page.name, flat, views, [cut.fault for cut in cuts])
+    if (dpi := 25.4 * placement.resolution(layout.GRID)) < COARSE_DPI:
+        log.warning("%s has only %.0f dpi, so the font will be rough: use 200 or more", page.name, dpi)
     return FilledPage(code, page.name, cuts, empty)
-
-
-@dataclass(frozen=True)
-class Hand:
-    """The limits that a page's own writing sets for each of its boxes."""
-
-    faintest: float
-    most_solid: float
-
-    @classmethod
-    def of(cls, boxes: list[Writing]) -> "Hand":
-        written = list(filter(cls(FAINTEST, SCRIBBLE_RADIUS).wrote, boxes)) or boxes
-        return cls(
-            max(FAINTEST, FAINTEST_SHARE * median(box.peak for box in written)),
-            max(SCRIBBLE_RADIUS, SCRIBBLE_OVER_USUAL * median(box.solid for box in written)),
-        )
-
-    def wrote(self, box: Writing) -> bool:
-        return box.has_ink and box.peak > max(self.faintest, SEEN_OVER_GRAIN * box.grain)
-
-    def fault(self, box: Writing) -> str | None:
-        if box.solid > self.most_solid and not box.is_crossed:
-            return BLACKED_OUT
-        if not self.wrote(box):
-            return None
-        if box.peak < CLEAN_OVER_GRAIN * box.grain:
-            return GRAINY
-        return CROSSED if box.is_crossed else CLIPPED if box.meets_prompt else None
 
 
 def _read_code(page: Page, grey: Grey, placement: Placement) -> PageCode:
