@@ -177,7 +177,7 @@ def difference(glyph, truth, tolerance=0.35):
     placed[top : top + got.shape[0], left : left + got.shape[1]] = got
     want, have = (canvas > 0.5).view(np.uint8), (placed > 0.5).view(np.uint8)
     lost, extra = want > cv2.dilate(have, reach), have > cv2.dilate(want, reach)
-    return lost.sum() / want.sum(), extra.sum() / max(1, have.sum())
+    return float(lost.sum() / want.sum()), float(extra.sum() / max(1, have.sum()))
 
 
 def is_right(glyph, truth):

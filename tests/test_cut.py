@@ -155,8 +155,18 @@ def test_each_frame_has_its_own_size_of_picture_and_small_glyphs_are_enlarged():
 
 def test_the_contact_sheet_shows_each_kind_in_its_colour():
     def colours(*cuts):
-        return {colour for _, colour in contact.contact_sheet(cuts, []).getcolors(2**24)}
+        return {colour for _, colour in contact.contact_sheet(cuts, [], {}).getcolors(2**24)}
 
     marks = {ImageColor.getrgb(colour) for colour in (contact.ASIDE, contact.DROPPED)}
     assert not marks & colours(square("가"))
     assert marks <= colours(square("字", aside="Hanja"), square("나", fault="a long reason " * 20))
+
+
+def test_the_wrong_syllable_in_a_box_is_named_and_kept_out_of_the_folder(tmp_path):
+    rng, (page,) = np.random.default_rng(0), printed(Sheet("봄날햇빛귀여운꽃"))
+    ink, _ = handwrite(page, "봄날햇빛술여운꽃", FontFile(LABEL_FONT).draw("봄날햇빛술여운꽃"), rng)
+    Image.fromarray(inked(page, ink, "black", rng)).reduce(2).save(tmp_path / "scan.jpg")
+    cutting = hanbeol.cut(tmp_path / "scan.jpg", text="봄날")
+    cutting.save(tmp_path / "out")
+    assert [dropped.file for dropped in cutting.dropped] == ["귀 (scan.jpg, row 1, box 5)"]
+    assert [path.parent.name for path in (tmp_path / "out").rglob("귀.png")] == ["dropped"]

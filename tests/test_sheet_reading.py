@@ -166,8 +166,7 @@ def test_ink_annotations_from_a_tablet(tmp_path):
 
 def test_boxes_out_of_focus_are_named(blank, writing):
     paper = filled(blank, writing[0])
-    last_row = on_paper(blank, layout.Rect(0, layout.DOTS[18][1] - 3, 186, layout.ROW_PITCH + 6))
-    paper[last_row] = cv2.GaussianBlur(paper[last_row], (0, 0), 0.65 * SCALE)
-    found = {cut.glyph.char: cut.fault for cut in read(paper).cuts}
-    assert {found[char] for char in CHARS[:8]} == {None}
-    assert {found[char] for char in CHARS[16:]} == {faults.BLURRED}
+    far_side = on_paper(blank, layout.Rect(layout.DOTS[6][0] - 3, layout.GRID.top - 3, 55, 100))
+    paper[far_side] = cv2.GaussianBlur(paper[far_side], (0, 0), 0.65 * SCALE)
+    found = [cut.fault for cut in read(paper).cuts]
+    assert (found[:5], found[6:8]) == ([None] * 5, [faults.BLURRED] * 2)

@@ -1,6 +1,6 @@
 """The contact sheet: what was kept, set aside and dropped, why, and where on the pages it was."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import PurePosixPath
@@ -18,7 +18,7 @@ from hanbeol.lettering import label_font, legible
 INNER, MARGIN, GAP = 1500, 36, 12
 TILE, CARD, PAGE_WIDTH = 96, 492, 744
 PAGE_HEIGHT = 1050
-SMALL, LARGE, LEADING = 15, 26, 19
+TINY, SMALL, LARGE, LEADING = 11, 15, 26, 19
 INK, MUTED, RULE = "#1b1b1b", "#666666", "#d4d4d4"
 # Told apart also by those who confuse red and green.
 KEPT, ASIDE, DROPPED = "#0072b2", "#b07800", "#c8341e"
@@ -43,17 +43,23 @@ class Preview:
         return cls(page.name, Image.fromarray(resized(page.pixels[::step, ::step], zoom * step)), zoom)
 
 
-def contact_sheet(cuts: Sequence[Cut], previews: Sequence[Preview]) -> Image.Image:
-    tiles: dict[str, list[Tile]] = {DROPPED: [], KEPT: [], ASIDE: []}
+def contact_sheet(cuts: Sequence[Cut], previews: Sequence[Preview], doubts: Mapping[Cut, str]) -> Image.Image:
+    dropped, doubted, kept = list[Tile](), list[Tile](), list[Tile]()
+    aside: dict[str, list[Tile]] = {}
     for cut, picture, name in zip(cuts, pictures(cuts), file_names(cuts), strict=True):
         small = picture.resize((TILE, TILE), Image.Resampling.LANCZOS)
-        tiles[_colour(cut)].append(partial(_tile if _colour(cut) == KEPT else _card, cut, small, name))
-    bands = [
-        *_section("뺀 글자 · Dropped", DROPPED, tiles[DROPPED], CARD),
-        *_section("고른 글자 · Kept", KEPT, tiles[KEPT], TILE),
-        *_section("따로 둔 글자 · Set aside, and not used for a font", ASIDE, tiles[ASIDE], CARD),
-        *_section("원본 · Pages", INK, [partial(_page, preview, cuts) for preview in previews], PAGE_WIDTH),
+        if reason := cut.fault or doubts.get(cut):
+            (dropped if cut.fault else doubted).append(partial(_card, cut, small, name, reason))
+        if not cut.fault:
+            (aside.setdefault(cut.aside, []) if cut.aside else kept).append(partial(_tile, cut, small, name))
+    sections = [
+        _section("뺀 글자 · Dropped", DROPPED, dropped, CARD),
+        _section("살펴볼 글자 · Kept, but look at these", KEPT, doubted, CARD),
+        _section("고른 글자 · Kept", KEPT, kept, TILE),
+        *(_section(f"따로 둔 글자 · Set aside ({why})", ASIDE, tiles, TILE) for why, tiles in aside.items()),
+        _section("원본 · Pages", INK, [partial(_page, preview, cuts) for preview in previews], PAGE_WIDTH),
     ]
+    bands = [band for section in sections for band in section]
     sheet, _ = _blank(INNER + 2 * MARGIN, sum(band.height + GAP for band in bands) + MARGIN)
     top = 0
     for band in bands:
@@ -86,7 +92,7 @@ def _section(title: str, colour: str, tiles: Sequence[Tile], width: int) -> Iter
 
 def _heading(text: str, colour: str) -> Image.Image:
     band, draw = _blank(INNER, MARGIN + LARGE + GAP)
-    draw.text((0, MARGIN - 4), text, colour, label_font(LARGE))
+    draw.text((0, MARGIN - 4), legible(text), colour, label_font(LARGE))
     draw.line((0, band.height - 1, INNER, band.height - 1), colour, 2)
     return band
 
@@ -95,13 +101,15 @@ def _tile(cut: Cut, picture: Image.Image, name: str) -> Image.Image:
     tile, draw = _framed(picture, TILE, TILE + LARGE, RULE)
     label = legible(cut.glyph.char or PurePosixPath(name).stem)
     size = SMALL if len(label) > 1 else LEADING
-    draw.text((TILE / 2, TILE + LEADING + 1), label, KEPT, label_font(size), anchor="ms")
+    if label_font(size).getlength(label) > TILE:
+        label, size = label.replace("U+", " ").strip(), TINY
+    draw.text((TILE / 2, TILE + LEADING + 1), label, _colour(cut), label_font(size), anchor="ms")
     return tile
 
 
-def _card(cut: Cut, picture: Image.Image, name: str) -> Image.Image:
+def _card(cut: Cut, picture: Image.Image, name: str, reason: str) -> Image.Image:
     width = CARD - TILE - GAP
-    texts = (name, INK), (cut.fault or cut.aside or "", _colour(cut)), (cut.glyph.source, MUTED)
+    texts = (name, INK), (reason, _colour(cut)), (cut.glyph.source, MUTED)
     lines = [(line, colour) for text, colour in texts for line in _wrapped(legible(text), width)]
     card, draw = _framed(picture, CARD, max(TILE, LEADING * len(lines)), _colour(cut))
     for number, (line, colour) in enumerate(lines):

@@ -31,11 +31,13 @@ class Cutting:
     previews: list[Preview]
     """One for each page."""
     cuts: list[Cut]
+    doubts: dict[Cut, str]
+    """Why some of those that were kept deserve a second look."""
     gaps: stack.Gaps
 
     @property
     def references(self) -> list[Glyph]:
-        return [cut.glyph for cut in self.cuts if cut.glyph.char and not cut.fault and not cut.aside]
+        return [cut.glyph for cut in self.cuts if _is_reference(cut)]
 
     @property
     def dropped(self) -> list[Dropped]:
@@ -46,7 +48,7 @@ class Cutting:
         lists: dict[str, list[dict[str, Any]]] = {"kept": [], "aside": [], "dropped": []}
         for cut, file in zip(self.cuts, saving.file_names(self.cuts), strict=True):
             place = {"source": cut.glyph.source, "page": cut.page, "box": [round(at) for at in cut.box]}
-            reason = {"reason": why} if (why := cut.fault or cut.aside) else {}
+            reason = {"reason": why} if (why := cut.fault or cut.aside or self.doubts.get(cut)) else {}
             entry = {"file": file, "char": cut.glyph.char} | place | reason
             lists["dropped" if cut.fault else "aside" if cut.aside else "kept"].append(entry)
         return {"pages": [preview.name for preview in self.previews]} | lists | asdict(self.gaps)
@@ -54,7 +56,11 @@ class Cutting:
     def save(self, folder: StrPath) -> None:
         """Write the glyph folder. One that exists is replaced only if nothing in it would be lost."""
         saving.save(
-            Path(folder), self.files, self.cuts, contact_sheet(self.cuts, self.previews), self.as_dict()
+            Path(folder),
+            self.files,
+            self.cuts,
+            contact_sheet(self.cuts, self.previews, self.doubts),
+            self.as_dict(),
         )
 
 
@@ -90,7 +96,7 @@ def cut(*sources: StrPath, text: StrPath | None = None, direction: str = "auto")
         )
     gaps = stack.gaps(sheets)
     gaps.warn()
-    return Cutting(files, previews, list(_verified(cuts)), gaps)
+    return Cutting(files, previews, *_verified(cuts), gaps)
 
 
 def _cut_beside_sheets(pages: Iterable[Page], direction: str) -> Iterator[Cut]:
@@ -105,12 +111,18 @@ def _cut_beside_sheets(pages: Iterable[Page], direction: str) -> Iterator[Cut]:
             yield from cut_writing([page], None, direction)
 
 
-def _verified(cuts: list[Cut]) -> Iterator[Cut]:
-    candidates = [cut for cut in cuts if cut.glyph.char and not cut.fault and not cut.aside]
-    verdicts = dict(zip(candidates, verify([cut.glyph for cut in candidates]), strict=True))
-    for cut in cuts:
-        verdict = verdicts.get(cut)
-        yield replace(cut, glyph=verdict.glyph, fault=verdict.fault) if verdict else cut
+def _verified(cuts: list[Cut]) -> tuple[list[Cut], dict[Cut, str]]:
+    candidates = list(filter(_is_reference, cuts))
+    checked, doubts = {}, {}
+    for cut, verdict in zip(candidates, verify([cut.glyph for cut in candidates]), strict=True):
+        checked[cut] = replace(cut, glyph=verdict.glyph, fault=verdict.fault)
+        if verdict.doubt:
+            doubts[checked[cut]] = verdict.doubt
+    return [checked.get(cut, cut) for cut in cuts], doubts
+
+
+def _is_reference(cut: Cut) -> bool:
+    return bool(cut.glyph.char) and not cut.fault and not cut.aside
 
 
 def _title(cut: Cut) -> str:

@@ -67,16 +67,17 @@ class Hand:
         return box.has_ink and box.peak > max(self.faintest, SEEN_OVER_GRAIN * box.grain)
 
     def fault(self, box: Writing, view: View) -> str | None:
+        is_blurred = view.smear > MOST_SMEAR
         if view.lost_dots > 1:
-            return HIDDEN
+            return BLURRED if is_blurred else HIDDEN
         if box.solid > self.most_solid and not box.is_crossed:
             return BLACKED_OUT
         # Guides also vanish under correction tape and a phone's noise filter, so they alone prove nothing.
-        if view.unseen_guides > MOST_UNSEEN and (view.lost_dots or box.has_patch):
+        if view.unseen_guides > MOST_UNSEEN and (view.lost_dots or box.has_patch) and not is_blurred:
             return HIDDEN
         if not self.wrote(box):
             return None
-        if view.smear > MOST_SMEAR:
+        if is_blurred:
             return BLURRED
         if box.peak < CLEAN_OVER_GRAIN * box.grain:
             return GRAINY

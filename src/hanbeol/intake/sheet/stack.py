@@ -22,7 +22,7 @@ class Gaps:
         for page in self.missing_pages:
             log.warning("%s is missing", page)
         for page in self.doubled_pages:
-            log.warning("%s: the better sample of each character is used", page)
+            log.warning("%s: each copy is used, but for glyphs that are clearly worse", page)
         if self.empty:
             rest = f" and {len(self.empty) - MOST_LISTED} more" * (len(self.empty) > MOST_LISTED)
             log.info("boxes left empty: %s%s", " ".join(self.empty[:MOST_LISTED]), rest)
