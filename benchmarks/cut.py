@@ -13,6 +13,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from importlib import import_module
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
@@ -38,7 +39,9 @@ def main() -> None:
     parser.add_argument("--pages", type=int, default=1)
     parser.add_argument("--megapixels", type=float, default=12)
     options = parser.parse_args()
-    logging.disable(logging.INFO)
+    logging.disable(logging.WARNING)
+    # So that the first page's time is not PyTorch's import.
+    import_module("hanbeol.intake.quality")
     total: Counter[str] = Counter()
     seconds: list[float] = []
     for hand in options.hands:

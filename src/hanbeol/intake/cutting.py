@@ -1,7 +1,11 @@
-"""`cut`: pages to glyphs, each page by the cutter that suits it, and then the quality control."""
+"""`cut`: pages to glyphs, each page by the cutter that suits it, and then the quality control.
+
+The cutter of free writing and the quality control need PyTorch, so they are imported when their turn
+comes: a file that is unreadable or past a limit is refused without the wait.
+"""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
@@ -15,11 +19,9 @@ from hanbeol.intake import saving
 from hanbeol.intake.contact import Preview, contact_sheet
 from hanbeol.intake.cuts import Cut, Page
 from hanbeol.intake.pages import UnreadPage, list_pages, page_files
-from hanbeol.intake.quality import verify
 from hanbeol.intake.sheet import stack
 from hanbeol.intake.sheet.cells import FilledPage, cut_cells
 from hanbeol.intake.sheet.locating import locate
-from hanbeol.intake.writing import cut_writing
 from hanbeol.text import read_text
 
 log = logging.getLogger(__name__)
@@ -82,13 +84,10 @@ def cut(*sources: StrPath, text: StrPath | None = None, direction: str = "auto")
         others += [] if found else [unread]
     sheets = stack.in_order(sheets)
     cuts = [cut for sheet in sheets for cut in sheet.cuts]
-    if not others:
-        if words is not None:
-            log.warning("the text is not used: a hanbeol sheet says what it holds")
-    elif sheets and words is None:
-        cuts += _cut_beside_sheets(map(read, others), direction)
-    else:
-        cuts += cut_writing(map(read, others), words, direction)
+    if others:
+        cuts += _cut_others(map(read, others), words, direction, beside_sheets=bool(sheets))
+    elif words is not None:
+        log.warning("the text is not used: a hanbeol sheet says what it holds")
     if not cuts:
         raise HanbeolError(
             f"no writing found in {', '.join(map(str, sources))}: fill the page with a dark pen, and from a "
@@ -99,19 +98,27 @@ def cut(*sources: StrPath, text: StrPath | None = None, direction: str = "auto")
     return Cutting(files, previews, *_verified(cuts), gaps)
 
 
-def _cut_beside_sheets(pages: Iterable[Page], direction: str) -> Iterator[Cut]:
-    """Pages with no text among sheets. A scanner's blank backs must not stop the job."""
+def _cut_others(pages: Iterable[Page], text: str | None, direction: str, beside_sheets: bool) -> list[Cut]:
+    from hanbeol.intake.writing import cut_writing
+
+    if text is not None or not beside_sheets:
+        return cut_writing(pages, text, direction)
+    cuts = []
     for page in pages:
         log.warning(
             "%s gives no named glyphs: if it is a sheet, photograph it again with its four corner marks in "
             "view; if it is other writing, give its text",
             page.name,
         )
+        # A scanner's blank backs must not stop the job.
         with suppress(HanbeolError):
-            yield from cut_writing([page], None, direction)
+            cuts += cut_writing([page], None, direction)
+    return cuts
 
 
 def _verified(cuts: list[Cut]) -> tuple[list[Cut], dict[Cut, str]]:
+    from hanbeol.intake.quality import verify
+
     candidates = list(filter(_is_reference, cuts))
     checked, doubts = {}, {}
     for cut, verdict in zip(candidates, verify([cut.glyph for cut in candidates]), strict=True):
