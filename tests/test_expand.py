@@ -119,7 +119,7 @@ def test_other_formats_hold_the_same_font(suffix, gothic, gothic_ttf, tmp_path):
     chars = [*SYLLABLES[::97], *PHRASE, *"Ag?"]
     for made, true in zip(FontFile(path).draw(chars), FontFile(gothic_ttf).draw(chars), strict=True):
         assert made.box == pytest.approx(true.box, abs=15)
-        assert made.pixels.sum() == pytest.approx(true.pixels.sum(), rel=0.02)
+        assert made.ink.sum() == pytest.approx(true.ink.sum(), rel=0.02)
 
 
 def test_the_ufo_has_components_and_compiles_to_the_same_font(gothic, gothic_ttf, tmp_path):

@@ -23,10 +23,11 @@ CONJOINING = {
 Ligatures = dict[tuple[str, str], str]
 
 
-def ligatures(names: Mapping[str, str]) -> tuple[Ligatures, list[Ligatures]]:
+def lookups(names: Mapping[str, str]) -> list[Ligatures]:
     """By glyph name: an initial with a vowel, and then that with a final.
 
-    The second rules come in a group for each initial, as all would overflow one subtable.
+    The second rules come in a lookup for each initial. All in one would overflow a subtable, and
+    would take fontTools minutes to compile from a feature file.
     """
     opening, closing = Ligatures(), [Ligatures() for _ in INITIALS]
     for initial, rules in enumerate(closing):
@@ -35,7 +36,7 @@ def ligatures(names: Mapping[str, str]) -> tuple[Ligatures, list[Ligatures]]:
             opening[names[chr(FIRST_INITIAL + initial)], names[chr(FIRST_VOWEL + vowel)]] = opened
             for final in range(1, len(FINALS)):
                 rules[opened, names[chr(BEFORE_FINALS + final)]] = names[syllable(initial, vowel, final)]
-    return opening, closing
+    return [opening, *closing]
 
 
 def add_composition(font: TTFont, names: Mapping[str, str]) -> None:
@@ -50,18 +51,18 @@ def add_composition(font: TTFont, names: Mapping[str, str]) -> None:
     ):
         font["GSUB"] = buildGSUB()
         table = font["GSUB"].table
-    opening, closing = ligatures(names)
-    lookups, features = table.LookupList.Lookup, table.FeatureList.FeatureRecord
-    added = [len(lookups), len(lookups) + 1]
-    for groups in [opening], closing:
-        subtables = [buildLigatureSubstSubtable(rules) for rules in groups]
-        lookups.append(buildLookup(subtables, table="GSUB", extension=True))
+    own, features = table.LookupList.Lookup, table.FeatureList.FeatureRecord
+    first = len(own)
+    own += [
+        buildLookup([buildLigatureSubstSubtable(rules)], table="GSUB", extension=True)
+        for rules in lookups(names)
+    ]
 
     if "ccmp" not in (record.FeatureTag for record in features):
         features.append(buildFeatureRecord("ccmp", []))
     composing = [index for index, record in enumerate(features) if record.FeatureTag == "ccmp"]
     for index in composing:
-        features[index].Feature.LookupListIndex += added
+        features[index].Feature.LookupListIndex += range(first, len(own))
     for script in (record.Script for record in table.ScriptList.ScriptRecord):
         for language in filter(
             None, [script.DefaultLangSys, *(record.LangSys for record in script.LangSysRecord)]
@@ -73,14 +74,9 @@ def add_composition(font: TTFont, names: Mapping[str, str]) -> None:
 
 def composition_feature(names: Mapping[str, str]) -> str:
     """The same rules in the feature file syntax, for a UFO."""
-    opening, closing = ligatures(names)
-
-    def lookup(name: str, groups: list[Ligatures]) -> str:
-        blocks = (
-            "".join(f"    sub \\{a} \\{b} by \\{both};\n" for (a, b), both in rules.items())
-            for rules in groups
-        )
-        body = "    subtable;\n".join(blocks)
-        return f"  lookup {name} useExtension {{\n{body}  }} {name};\n"
-
-    return f"feature ccmp {{\n{lookup('hangul_open', [opening])}{lookup('hangul_closed', closing)}}} ccmp;\n"
+    lines = ["feature ccmp {"]
+    for number, rules in enumerate(lookups(names)):
+        lines.append(f"  lookup hangul_{number} useExtension {{")
+        lines += [rf"    sub \{first} \{second} by \{both};" for (first, second), both in rules.items()]
+        lines.append(f"  }} hangul_{number};")
+    return "\n".join([*lines, "} ccmp;", ""])

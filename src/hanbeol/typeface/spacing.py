@@ -14,7 +14,7 @@ EM = 1000
 SYLLABLE_BEARING, LETTER_BEARING, MARK_BEARING, SQUARE_BEARING = 48, 42, 62, 14
 SQUARE_SPACE, HAND_SPACE = 300, 380
 # Syllables fill a square if the quartiles of their widths, and of their heights, are this close.
-EVEN_WIDTHS, EVEN_HEIGHTS = 0.115, 0.09
+EVEN_WIDTHS, EVEN_HEIGHTS = 0.2, 0.06
 # A vowel's own side bearings are trusted from this many of its syllables.
 ENOUGH = 3
 
