@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hanbeol.errors import HanbeolError
-from hanbeol.glyphs.glyph import Ink
 from hanbeol.intake.cuts import Page
 
 Grey = NDArray[np.uint8]
@@ -42,14 +41,6 @@ class Survey:
     dark: Grey
 
 
-def page_ink(page: Page) -> Ink:
-    """The page's ink from 0 to 1, pixel for pixel, with shadows, stains and show-through removed."""
-    seen = survey(page)
-    stroke = seen.stroke / seen.zoom
-    ink = ink_of(darkness(grey_of(page, seen.inverted), stroke), stroke)
-    return ink * np.float32(1 / 255)
-
-
 def refuse_unusable(page: Page, seen: Survey | None = None) -> None:
     """Raise an error, with what to do, for a page that is too dark or too blurred to give glyphs."""
     seen = seen or survey(page)
@@ -70,8 +61,9 @@ def survey(page: Page) -> Survey:
     grey = 255 - grey if inverted else grey
     stroke = max(grey.shape) / 12 / WIDEST_MARK
     for _ in range(2):
-        dark = darkness(grey, stroke)
-        stroke = stroke_width(dark > pen_darkness(dark) / 2)
+        # In grey levels, not as a share of the light, so that the grain of a dark table counts for little.
+        contrast = np.asarray(cv2.subtract(bare_paper(grey, stroke), grey), np.uint8)
+        stroke = stroke_width(contrast > pen_darkness(contrast) / 2)
     return Survey(grey, zoom, inverted, stroke, darkness(grey, stroke))
 
 

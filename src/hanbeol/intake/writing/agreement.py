@@ -19,6 +19,8 @@ CONFIRMED = 4.0
 LEAST_AGREEMENT = 0.27
 # So many unconfirmed syllables in a row are other words, not bad handwriting.
 LONGEST_DOUBT = 5
+# Ink that the text does not account for is a stray mark from this cost of being a whole syllable.
+STRAY_MARK = 1.5
 QUOTED = 12
 
 
@@ -30,11 +32,15 @@ class Label(NamedTuple):
 
 
 def labels_of(steps: Sequence[Step], evidence: Evidence, tokens: Sequence[Token]) -> list[Label]:
-    """The steps but for punctuation. Around a disagreement, only what the reader confirms keeps its label."""
+    """The steps less punctuation and stray marks. Near a disagreement, only confirmed labels stand."""
     labels = [
         Label(run, token, token is not None and evidence.cost_as(run, tokens[token]) <= CONFIRMED)
         for run, token in steps
-        if token is None or tokens[token].kind is not Kind.PUNCTUATION
+        if (
+            evidence.not_whole[run] < STRAY_MARK
+            if token is None
+            else tokens[token].kind is not Kind.PUNCTUATION
+        )
     ]
     needed = np.cumsum([token.kind is not Kind.PUNCTUATION for token in tokens])
     for start, stop in _unconfirmed_stretches(labels):

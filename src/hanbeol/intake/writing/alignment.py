@@ -113,7 +113,7 @@ class _Table:
         return steps[::-1]
 
     def _ways(self, place: int) -> tuple[Costs, list[tuple[int, int | None, bool]]]:
-        """The totals [ways, tokens + 1] on arrival, and each way's origin, run, and whether it took a token."""
+        """The totals [ways, tokens + 1] on arrival, and each way's origin, run and use of a token."""
         some = slice(self.arriving[place], self.arriving[place + 1])
         before = self.totals[self.start[some]]
         matched = np.full_like(before, np.inf)

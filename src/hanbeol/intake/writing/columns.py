@@ -14,7 +14,7 @@ from scipy.ndimage import gaussian_filter1d, uniform_filter1d
 
 from hanbeol.intake.ink import Grey
 from hanbeol.intake.writing.leaf import Leaf
-from hanbeol.intake.writing.lines import Line
+from hanbeol.intake.writing.lines import Line, without_blots_in
 from hanbeol.intake.writing.pieces import cheapest_paths
 from hanbeol.intake.writing.tracks import Floats, Track
 
@@ -35,7 +35,7 @@ LARGE_LETTER = 0.68
 SHORTEST_NOTE, FILLED = 1.6, 0.6
 
 
-def find_columns(leaf: Leaf) -> list[Line] | None:
+def find_columns(leaf: Leaf, with_notes: bool) -> list[Line] | None:
     """The lines in reading order, or None unless the leaf has regular columns with rules or notes."""
     writing, thin = _writing_and_thin_lines(leaf)
     density = gaussian_filter1d(cv2.dilate(writing, _box(1, 0.6 * leaf.size)).mean(1), 0.05 * leaf.size)
@@ -52,7 +52,9 @@ def find_columns(leaf: Leaf) -> list[Line] | None:
     ink = _without_rule_scraps(leaf, borders, thin, pitch)
     strips = [(ink[top:bottom], top) for top, bottom in pairwise(borders)]
     notes = [_noted(strip) & (len(strip) > max(0.8 * pitch, 1.75 * leaf.size)) for strip, _ in strips]
-    if not any(_has_plain_note(strip, noted) for (strip, _), noted in zip(strips, notes, strict=True)):
+    if not with_notes or not any(
+        _has_plain_note(strip, noted) for (strip, _), noted in zip(strips, notes, strict=True)
+    ):
         if np.median(ruled[borders]) < RULED:
             return None
         notes = [np.zeros_like(noted) for noted in notes]
@@ -104,9 +106,7 @@ def _without_rule_scraps(leaf: Leaf, borders: list[int], thin: Grey, pitch: floa
         corridor[rows] = ~leaf.level_rules[rows].any(0)
     ink = leaf.ink * (cv2.dilate(thin * corridor, _box(3, 3)) == 0)
     corridor |= cv2.dilate(leaf.upright_rules, _box(1, 0.25 * pitch)) > 0
-    count, blots = cv2.connectedComponents((ink > 0).view(np.uint8))
-    outside = np.bincount(blots[corridor == 0], minlength=count)
-    return ink * (outside > 0.15 * np.bincount(blots.ravel()))[blots]
+    return without_blots_in(ink, corridor)
 
 
 def _column(strip: Grey, top: int, noted: NDArray[np.bool_]) -> Iterator[Line | None]:

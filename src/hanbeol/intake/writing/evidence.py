@@ -82,7 +82,7 @@ class Evidence:
         return self.runs.separate_letters(self.layout.vertical)
 
     def read_rivals(self, settled: Indices) -> None:
-        """Read the other ways to cut the ink, but only the likeliest where these runs plainly account for it."""
+        """Read the other ways to cut the ink. Where the settled runs account for it, only the likeliest."""
         runs = self.runs
         owner = np.full(len(runs.stray), -1)
         for run in settled:
@@ -127,7 +127,7 @@ class Evidence:
             Kind.LETTER: np.minimum(narrow + 6 * np.maximum(0, 0.4 - breadth), shape)
             + UNREADABLE
             + plainness,
-            Kind.PUNCTUATION: narrow + 8 * length * breadth + 2 * plainness - 1,
+            Kind.PUNCTUATION: narrow + 8 * length * breadth + 2 * plainness - 2,
         }
         unread = np.stack([blind[token.kind] for token in tokens], 1)
         return np.minimum(shape[:, None] + self.bulk[runs, None] * reading, unread).astype(np.float32)

@@ -62,13 +62,13 @@ class Layout:
         return bool(self.vertical and leftmost - pieces.line.middle.mean() / pieces.height < GLOSS)
 
 
-def lay_out(upright: Leaf, vertical: bool) -> Layout | None:
+def lay_out(upright: Leaf, vertical: bool, with_notes: bool = True) -> Layout | None:
     """None where nothing on the leaf could be a character."""
     leaf = upright.turned(vertical)
     lines = []
     for left, right in _blocks(leaf, vertical):
         block = leaf.part(left, right)
-        found = (find_columns(block) if vertical else None) or find_lines(block)
+        found = (find_columns(block, with_notes) if vertical else None) or find_lines(block)
         lines += [replace(line, left=line.left + left) for line in found]
     heights = [_corrected_height(line, lines) for line in lines]
     if (
@@ -76,7 +76,7 @@ def lay_out(upright: Leaf, vertical: bool) -> Layout | None:
         > MOST_WRITING
     ):
         raise HanbeolError(
-            f"{leaf.name} has more than {MOST_WRITING:,} characters or marks: crop it to the writing that you want"
+            f"{leaf.name} has over {MOST_WRITING:,} characters or marks: crop it to the writing that you want"
         )
     pieces = [each for each in map(cut_into_pieces, lines, heights) if each]
     return Layout(leaf, vertical, Runs.of(pieces, vertical)) if pieces else None
@@ -106,7 +106,7 @@ def _blocks(leaf: Leaf, vertical: bool) -> list[tuple[int, int]]:
 
 
 def _trimmed(ink: Grey, height: float, stroke: float, tone_dots: bool) -> Grey:
-    """Without the scraps that lie well clear of it, and in a column the tone dots, which lie below it here."""
+    """Less the scraps that lie well clear of it, and the tone dots, which a turned column has below."""
     _, blots, stats, centres = cv2.connectedComponentsWithStats((ink > 60).view(np.uint8))
     stats, centres = stats[1:], centres[1:]
     if len(stats) < 2:

@@ -12,7 +12,7 @@ from hanbeol.glyphs.glyph import Box
 from hanbeol.intake import ink as inks
 from hanbeol.intake.cuts import Page
 from hanbeol.intake.ink import Grey, Survey
-from hanbeol.intake.writing.paper import corners_of, paper_outline, squaring
+from hanbeol.intake.writing.paper import paper_outline, squaring
 from hanbeol.intake.writing.rules import without_rules
 from hanbeol.intake.writing.tilt import levelling
 
@@ -108,10 +108,10 @@ def _view(
     seen: Survey, outline: NDArray[np.float32] | None, marks: NDArray[np.bool_], size: float
 ) -> tuple[Homography, tuple[int, int], float]:
     """The homography from the survey to the leaf, the leaf's width and height, and the zoom between them."""
-    corners = None if outline is None else corners_of(outline, marks.shape)
-    view = np.eye(3) if corners is None else squaring(corners)
+    squared = None if outline is None else squaring(outline, marks.shape)
+    view = np.eye(3) if squared is None else squared
     points = np.argwhere(marks)[:, ::-1]
-    view = levelling(_mapped(view, points), size) @ view
+    view = levelling(_mapped(view, points), size, squared is not None) @ view
     flat = _mapped(view, points)
     low, high = flat.min(0) - size, flat.max(0) + size
     zoom = float(np.clip(size / seen.zoom, SMALLEST_LETTER, LARGEST_LETTER)) / size

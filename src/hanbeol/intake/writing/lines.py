@@ -1,14 +1,14 @@
 """Share a leaf's ink among its lines."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import find_objects, maximum_filter1d
+from scipy.ndimage import find_objects, label, maximum_filter1d
 
-from hanbeol.intake.ink import Grey
+from hanbeol.intake.ink import Grey, letter_size
 from hanbeol.intake.writing.leaf import Leaf
 from hanbeol.intake.writing.tracks import Floats, Track, find_tracks, likely_height
 
@@ -20,6 +20,8 @@ DUST = 0.3
 # A track with this share of its ink in blots that join it to another runs through the same large letters.
 ENTANGLED = 0.55
 ATTEMPTS = 3
+# In letters: the size of a heading's blots, and the most that a single line measures across.
+HEADING, LONE_LINE = 1.4, 2.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,9 +49,25 @@ class Line:
 
 
 def find_lines(leaf: Leaf) -> list[Line]:
-    """The lines from top to bottom. Blots understate their height, so each attempt measures it anew."""
+    """The lines from top to bottom. A heading in much larger letters is followed at its own scale."""
+    marks, body, lines = leaf.ink > 127, leaf.ink.copy(), []
+    inked = maximum_filter1d(marks.any(1), round(0.6 * leaf.size))
+    for (rows,) in find_objects(label(inked)[0]):
+        size = letter_size(marks[rows])
+        if size > HEADING * leaf.size:
+            heading = np.zeros_like(body)
+            heading[rows], body[rows] = body[rows], 0
+            lines += _lines_of_one_size(replace(leaf, ink=heading, size=size))
+    lines += _lines_of_one_size(replace(leaf, ink=body))
+    return sorted(lines, key=lambda line: line.top + line.middle.mean())
+
+
+def _lines_of_one_size(leaf: Leaf) -> list[Line]:
+    """Blots understate the height of a line, so each attempt measures it anew."""
     blots = _Blots.of(leaf)
-    height, lines = likely_height(leaf.ink, leaf.size), []
+    extent = float(np.ptp(blots.y)) if len(blots.y) else 0.0
+    height = max(likely_height(leaf.ink, leaf.size), extent if extent < LONE_LINE * leaf.size else 0)
+    lines: list[Line] = []
     for _ in range(ATTEMPTS):
         lines = _lines_along(leaf, blots, find_tracks(leaf.ink, height), height)
         if not lines or 0.7 < (measured := typical_height(lines, 0.6)) / height < 1.25:
@@ -61,6 +79,13 @@ def find_lines(leaf: Leaf) -> list[Line]:
 def typical_height(lines: list[Line], rank: float = 0.5) -> float:
     weights = [line.ink.sum() for line in lines]
     return float(np.quantile([line.height for line in lines], rank, weights=weights, method="inverted_cdf"))
+
+
+def without_blots_in(ink: Grey, region: Grey) -> Grey:
+    """The ink less each blot that lies in the region, all but a tip."""
+    count, blots = cv2.connectedComponents((ink > 0).view(np.uint8))
+    outside = np.bincount(blots[region == 0], minlength=count)
+    return ink * (outside > 0.15 * np.bincount(blots.ravel()))[blots]
 
 
 class _Blots(NamedTuple):

@@ -13,8 +13,9 @@ from hanbeol.intake.writing.leaf import Leaf
 
 # With this share of its pairs of neighbours in the text, a way of reading a page needs no rival.
 CONVINCING = 0.3
-# A grid of separate letters is as much columns as lines, and is read in lines.
-CLEARLY_COLUMNS = 1.15
+# How much clearer than the lines the columns must be. A grid of separate letters, which has this
+# share of blank rows, is as much one as the other, and is usually read in lines.
+COLUMNS, GRID_OF_COLUMNS, BLANK_ROWS = 1.15, 2.2, 0.25
 # How much likelier, as a logarithm for each letter, another way up must read.
 BETTER_TURNED = 1.0
 
@@ -41,14 +42,22 @@ def oriented(leaf: Leaf, syllables: str, direction: str) -> Evidence | None:
 
 def _ways(leaf: Leaf, direction: str) -> Iterator[Evidence]:
     first, *others = _directions(leaf, direction)
-    layout = lay_out(leaf, first)
-    if layout is None:
+    evidence = _read(leaf, first)
+    if evidence is None:
         return
-    yield (evidence := Evidence(layout))
+    yield evidence
     if quarters := _turn_needed(evidence):
         leaf = leaf.turned(quarters)
         others = _directions(leaf, direction)
-    yield from (Evidence(layout) for vertical in others if (layout := lay_out(leaf, vertical)))
+    yield from filter(None, (_read(leaf, vertical) for vertical in others))
+
+
+def _read(leaf: Leaf, vertical: bool) -> Evidence | None:
+    """What looks like two-row notes may be letters in two halves, and then it reads better whole."""
+    layouts = [lay_out(leaf, vertical)]
+    if layouts[0] and any(pieces.line.note for pieces in layouts[0].runs.lines):
+        layouts.append(lay_out(leaf, vertical, with_notes=False))
+    return max((Evidence(layout) for layout in layouts if layout), key=Evidence.plain_share, default=None)
 
 
 def _directions(leaf: Leaf, direction: str) -> list[bool]:
@@ -59,7 +68,9 @@ def _directions(leaf: Leaf, direction: str) -> list[bool]:
     small = np.pad(resized(leaf.ink, 6 / leaf.size), 24).astype(np.float32)
     lines, columns = (cv2.norm(cv2.blur(small, smear)) ** 2 for smear in ((24, 4), (4, 24)))
     lines, columns = (each - cv2.norm(cv2.blur(small, (24, 24))) ** 2 for each in (lines, columns))
-    return [True, False] if columns > CLEARLY_COLUMNS * lines else [False, True]
+    rows = np.trim_zeros((leaf.ink > 127).sum(1))
+    is_grid = (rows < 0.02 * rows.max(initial=0)).mean() > BLANK_ROWS if len(rows) else False
+    return [True, False] if columns > (GRID_OF_COLUMNS if is_grid else COLUMNS) * lines else [False, True]
 
 
 def _turn_needed(evidence: Evidence) -> int:

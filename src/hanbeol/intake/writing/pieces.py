@@ -71,6 +71,11 @@ def cut_into_pieces(line: Line, height: float) -> Pieces | None:
     coverage = ink / np.float32(255)
     # Ink over half the outline: unlike a distance transform, this also measures a hairline.
     stroke = max(0.7, 2 * float(coverage.sum()) / float(_outline(coverage)))
+    # A speck too slight to be a piece must not stretch the piece that it falls in.
+    _, blots, stats, _ = cv2.connectedComponentsWithStats(marks.view(np.uint8))
+    marks &= (stats[:, cv2.CC_STAT_AREA] > 1.3 * LEAST_PIECE * stroke * HEIGHT)[blots]
+    if not marks.any():
+        return None
     seams = _seams(coverage, float(line.middle.mean()) * HEIGHT / height)
     seams, severed = _distinct(seams, coverage * marks, stroke)
     crossed = np.zeros((len(ink), ink.shape[1] + 1), np.int16)
@@ -78,8 +83,6 @@ def cut_into_pieces(line: Line, height: float) -> Pieces | None:
     np.add.at(crossed, (rows, seams), 1)
     owner = np.cumsum(crossed, 1, dtype=np.int16)[:, :-1]
     windows = find_objects((owner + 1) * marks, len(seams) + 1)
-    if None in windows:
-        return None
     boxes = np.array([(x.start, y.start, x.stop, y.stop) for y, x in windows]) / HEIGHT
     mass = np.bincount(owner.ravel(), coverage.ravel()) / (stroke * HEIGHT)
     return Pieces(line, height, stroke / HEIGHT, ink, owner, boxes, mass, np.pad(severed, 1))
@@ -111,9 +114,8 @@ def _seams(coverage: NDArray[np.float32], middle: float) -> NDArray[np.intp]:
     (down, upwards), (up, downwards) = cheapest_paths(cost), cheapest_paths(cost[::-1])
     through, downwards = down + up[::-1] - cost, downwards[::-1]
     found = []
-    for anchor in np.clip(np.rint(middle + HEIGHT * np.array([-0.25, 0, 0.25])), 0, len(cost) - 1).astype(
-        int
-    ):
+    for offset in -0.25, 0, 0.25:
+        anchor = min(max(round(middle + offset * HEIGHT), 0), len(cost) - 1)
         totals = through[anchor]
         columns = np.flatnonzero(totals <= minimum_filter1d(totals, 5) + 1e-4)
         seams = np.empty((len(cost), len(columns)), np.intp)

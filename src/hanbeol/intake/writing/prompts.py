@@ -12,11 +12,14 @@ from numpy.typing import NDArray
 
 from hanbeol.intake.ink import Grey, letter_size, stroke_width
 from hanbeol.intake.writing.evidence import Evidence
+from hanbeol.intake.writing.layout import lay_out
 from hanbeol.intake.writing.leaf import Leaf
-from hanbeol.intake.writing.runs import Runs
+from hanbeol.intake.writing.lines import Line, without_blots_in
 
 FEWEST_CELLS = 4
 ON_THE_RULES = 0.15
+# In letters. Anything longer is a ruled line or column.
+LARGEST_CELL = 10
 # A cell for a prompt has less than this share of the area of a cell for writing.
 SMALL_CELL = 0.62
 # A prompt inside a cell lies within this share of the cell from one corner, in most cells.
@@ -52,8 +55,10 @@ def without_prompt_cells(leaf: Leaf) -> Leaf:
         return leaf
     small = closed & (area < SMALL_CELL * np.percentile(area[closed], 70))
     large = closed & ~small
+    if np.median(cells[large, 2:].max(1)) * step > LARGEST_CELL * leaf.size:
+        return leaf
     ink = leaf.ink.copy()
-    if small.sum() > 0.5 * large.sum() and np.median(cells[large, 2:].max(1)) * step < 8 * leaf.size:
+    if small.sum() > 0.5 * large.sum():
         for left, top, width, height in cells[small] * step + (-step, -step, 2 * step, 2 * step):
             ink[max(top, 0) : top + height, max(left, 0) : left + width] = 0
     else:
@@ -101,22 +106,37 @@ def without_prompt_lines(evidence: Evidence, syllables: str) -> Evidence:
     prompts = _prompt_lines(lines, syllables)
     if not prompts:
         return evidence
-    kept = [pieces for index, pieces in enumerate(runs.lines) if index not in prompts]
-    return Evidence(replace(evidence.layout, runs=Runs.of(kept, evidence.layout.vertical)))
+    layout = evidence.layout
+    leaf = _without_bands(layout.leaf, [runs.lines[index].line for index in prompts])
+    cleared = lay_out(leaf.turned(-layout.vertical), layout.vertical)
+    return Evidence(cleared) if cleared else evidence
+
+
+def _without_bands(leaf: Leaf, lines: list[Line]) -> Leaf:
+    """Less the blots that lie wholly along these lines, some of which had gone to the writing beside them."""
+    bands = np.zeros_like(leaf.ink)
+    for line in lines:
+        columns = np.arange(leaf.ink.shape[1])
+        middle = np.interp(columns - line.left, np.arange(len(line.middle)), line.middle) + line.top
+        cv2.polylines(
+            bands, [np.c_[columns, middle][::8].astype(np.int32)], False, 1, round(1.5 * line.height)
+        )
+    return replace(leaf, ink=without_blots_in(leaf.ink, bands))
 
 
 def _prompt_lines(lines: list[_ReadLine], text: str) -> list[int]:
     """The lines that repeat a neighbour, though the text does not, and are the smaller or the more even."""
     pairs = Counter(pairwise(text))
-    prompts, writing = [], []
+    firsts: list[int] = []
     for index, (first, second) in enumerate(pairwise(lines)):
         shared = set(pairwise(first.reading)) & set(pairwise(second.reading))
         twins = SequenceMatcher(None, first.reading, second.reading, autojunk=False).ratio() > ALIKE
-        if twins and sum(pairs[pair] == 1 for pair in shared) > 0.6 * len(shared):
-            ratio = first.height / second.height
-            first_printed = first.unevenness < second.unevenness if 0.8 < ratio < 1.25 else ratio < 1
-            prompts.append(index + (not first_printed))
-            writing.append(index + first_printed)
+        if twins and index - 1 not in firsts and sum(pairs[pair] == 1 for pair in shared) > 0.6 * len(shared):
+            firsts.append(index)
+    # One form puts all its prompts on the same side.
+    handmade = [np.log(line.height * (line.unevenness + 0.02)) for line in lines]
+    below = sum(handmade[index] - handmade[index + 1] for index in firsts) > 0
+    prompts, writing = ([index + int(side) for index in firsts] for side in (below, not below))
     if len(prompts) < 2:
         return prompts
     # A row that was left empty, or is hard to read, has a prompt like the others.

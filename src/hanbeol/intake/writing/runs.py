@@ -67,7 +67,7 @@ class Runs:
         return self.parting + 0.5 * (excess / np.where(excess < 0, SHORTER, LONGER)) ** 2 + 4 * flat**2
 
     def separate_letters(self, vertical: bool) -> Indices:
-        """The runs to cut in an unknown script, whose letters are taken to be as long as its islands of ink."""
+        """The runs to cut in an unknown script, taking its letters to be as long as its islands of ink."""
         islands = self.best_path(self.parting)
         lengths = self.proportions(vertical)[islands]
         usual = np.clip(np.percentile(lengths, 65), 0.45, 1.0) if len(islands) else 1.0
@@ -123,8 +123,8 @@ def _might_be_stops(pieces: Pieces, gaps_before: Floats) -> NDArray[np.bool_]:
         np.interp(left * pieces.height, np.arange(len(pieces.line.middle)), pieces.line.middle)
         / pieces.height
     )
-    aside = (top > middle) | ((bottom < middle - 0.12) & (gaps_before > 0))
-    small = (right - left < 0.22) & (bottom - top < 0.35)
+    aside = (top > middle - 0.05) | ((bottom < middle - 0.12) & (gaps_before > 0))
+    small = (right - left < 0.3) & (bottom - top < 0.45)
     return aside & small & (pieces.severed[:-1] < 0.3) & (gaps_before > left - right - 0.02)
 
 

@@ -17,8 +17,11 @@ CLEAR_GRID = 0.35
 WORTHWHILE = 1.04
 
 
-def levelling(points: NDArray[np.floating], size: float) -> NDArray[np.float64]:
-    """The homography that levels the lines and columns of these ink points [n, 2], about their middle."""
+def levelling(points: NDArray[np.floating], size: float, squared: bool) -> NDArray[np.float64]:
+    """The homography that levels the lines and columns of these ink points [n, 2], about their middle.
+
+    Where the paper's edges have been `squared` already, sloping lines do not tip the upright over.
+    """
     points = points[np.random.default_rng(0).permutation(len(points))[:MOST_POINTS]]
     middle = points.mean(0)
     reach = float(np.percentile(np.hypot(*(points - middle).T), 95))
@@ -33,7 +36,7 @@ def levelling(points: NDArray[np.floating], size: float) -> NDArray[np.float64]:
     angle, fan, sharpness = views[main].refined(angles[best], np.radians(4))
     cross_angle, cross_fan, cross_sharpness = views[1 - main].refined(angle, np.radians(12))
     if cross_sharpness < CLEAR_GRID * sharpness:
-        cross_angle, cross_fan = angle, 0.0
+        cross_angle, cross_fan = 0.0 if squared and main == 0 else angle, 0.0
     (a, row_fan), (b, column_fan) = [(angle, fan), (cross_angle, cross_fan)][:: 1 - 2 * int(main)]
     rows, columns = np.array([np.cos(a), np.sin(a)]), np.array([-np.sin(b), np.cos(b)])
     level = np.eye(3)
@@ -64,7 +67,7 @@ class _View:
         for count, stride in (9, 3), (5, 1), (5, 1):
             steps = np.linspace(-1, 1, count)
             trials = product(angle + play * steps, fan + fan_play * steps)
-            angle, fan = max(trials, key=lambda trial: self.sharpness(*trial, stride))  # noqa: B023
+            angle, fan = max(trials, key=lambda trial: self.sharpness(*trial, stride))
             play, fan_play = (1.5 * each / (count - 1) for each in (play, fan_play))
         for plainer in (0.0, 0.0), (angle, 0.0):
             if abs(plainer[0] - start) < 0.1 and WORTHWHILE * self.sharpness(*plainer) > self.sharpness(

@@ -43,10 +43,8 @@ def likely_height(ink: Grey, size: float) -> float:
 def find_tracks(ink: Grey, height: float) -> list[Track]:
     """The lines of about this height, from top to bottom."""
     small = resized(ink, LETTER / height)
-    # The root brings a fine pen nearer to a broad one.
-    smeared = gaussian_filter1d(np.sqrt(small, dtype=np.float32), BLUR_ALONG, 1, mode="constant")
-    inked = cv2.dilate(small, np.ones((LETTER // 2 + 1, LETTER + 1), np.uint8)) > 15
-    tracks = _joined(_crests(_ridges(smeared, BLUR_ACROSS), inked))
+    tracks = _joined(_crests(small))
+    tracks += _overshadowed(small, tracks) if tracks else []
     zoom_y, zoom_x = np.divide(ink.shape, small.shape)
     smooth = [gaussian_filter1d(track.y, LETTER, mode="nearest") for track in tracks]
     tracks = [Track((t.x + 0.5) * zoom_x, (y + 0.5) * zoom_y) for t, y in zip(tracks, smooth, strict=True)]
@@ -58,8 +56,22 @@ def _ridges(smeared: NDArray[np.float32], blur: float) -> NDArray[np.float32]:
     return narrow - wide
 
 
-def _crests(ridges: NDArray[np.float32], inked: NDArray[np.bool_]) -> list[Track]:
+def _overshadowed(small: Grey, tracks: list[Track]) -> list[Track]:
+    """A last line of one or two letters makes no ridge of its own beside a full line."""
+    rest = small.copy()
+    for track in tracks:
+        cv2.polylines(rest, [np.c_[track.x, track.y].astype(np.int32)], False, 0, round(1.3 * LETTER))
+    strong = cv2.blur(rest, (LETTER, LETTER)) > 0.5 * np.median(cv2.blur(small, (LETTER, LETTER))[small > 15])
+    found = _joined(_crests(rest * cv2.dilate(strong.view(np.uint8), np.ones((LETTER, LETTER), np.uint8))))
+    return [each for each in found if all(_distance(track, each) > LETTER for track in tracks)]
+
+
+def _crests(small: Grey) -> list[Track]:
     """Each unbroken crest, the heaviest first."""
+    # The root brings a fine pen nearer to a broad one.
+    smeared = gaussian_filter1d(np.sqrt(small, dtype=np.float32), BLUR_ALONG, 1, mode="constant")
+    ridges = _ridges(smeared, BLUR_ACROSS)
+    inked = cv2.dilate(small, np.ones((LETTER // 2 + 1, LETTER + 1), np.uint8)) > 15
     crest = inked & (ridges > 0) & (ridges >= cv2.dilate(ridges, np.ones((3, 1), np.uint8)))
     if not crest.any():
         return []
