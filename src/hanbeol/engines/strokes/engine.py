@@ -1,10 +1,15 @@
 """From references to a design: fit a style, bend every skeleton, share parts, and ink them."""
 
 import logging
+import os
 import random
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +22,7 @@ from hanbeol.engines.strokes.legs import Topology
 from hanbeol.engines.strokes.network import SHIPPED, Network
 from hanbeol.engines.strokes.parts import share_parts
 from hanbeol.engines.strokes.pen import Pen
-from hanbeol.engines.strokes.repair import level_letters, open_up
+from hanbeol.engines.strokes.repair import evened, open_up, usual_radius
 from hanbeol.engines.strokes.style import Style
 from hanbeol.glyphs.glyph import Glyph
 from hanbeol.hangul import SYLLABLES, indices, layout
@@ -30,7 +35,7 @@ log = logging.getLogger(__name__)
 MOST_REFERENCES = 640
 # Real handwriting stays well under this misfit.
 UNLIKE_HANGUL = 4.6
-CHARACTERS_AT_ONCE = 400
+CHARACTERS_AT_ONCE, PARTS_AT_ONCE, MOST_THREADS = 400, 256, 4
 
 
 @dataclass(frozen=True)
@@ -38,39 +43,55 @@ class StrokesEngine:
     network: Network
 
     def draw(self, references: Sequence[Glyph], seed: int) -> Design:
-        with stage("fit the style"):
-            references = _most_varied(references, seed)
-            axes = np.stack([medial_axis(glyph) for glyph in references])
-            shown = self.network.shapes([glyph.char for glyph in references])
-            is_loose = torch.tensor([glyph.frame is None for glyph in references])
-            style, misfits = fit(self.network, shown, torch.from_numpy(axes), is_loose, seed)
-            pen = Pen.of(references, axes)
-        if misfits.median() > UNLIKE_HANGUL:
-            log.warning(
-                "the references are hard to follow as Hangul strokes, so the font may not look like them"
-            )
-
         topology, extras = Topology.of(self.network), self.network.size.extras
-        with stage("place the strokes"):
-            shapes, points = self._skeletons(style, SYLLABLES)
-            parts = share_parts(shapes, open_up(points, shapes, topology), topology)
-            shapes, points = self._skeletons(style, extras)
-            extra_shapes, extra_points = (
-                shapes[:, 0],
-                level_letters(extras, points[:, 0], shapes[:, 0], topology),
-            )
-        with stage("ink the parts"):
-            return Design(
-                parts=dict(zip(parts.names, pen.ink(parts.points, parts.shapes, topology), strict=True)),
-                composites=dict(zip(SYLLABLES, parts.composites, strict=True)),
-                outlines=dict(zip(extras, pen.ink(extra_points, extra_shapes, topology), strict=True)),
-            )
+        with _one_thread_a_task(), ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as pool:
+            with stage("fit the style"):
+                style, pen = self._fit(_most_varied(references, seed), seed)
+            with stage("place the strokes"):
+                shapes, points = self._skeletons(style, SYLLABLES, pool)
+                parts = share_parts(shapes, open_up(points, shapes, topology), topology)
+                extra_shapes, extra_points = self._skeletons(style, extras, pool)
+                radius = usual_radius(shapes, points, topology)
+                extra_points = evened(extras, extra_points[:, 0], extra_shapes[:, 0], topology, radius)
+            with stage("ink the parts"):
+                cuts = range(PARTS_AT_ONCE, len(parts.names), PARTS_AT_ONCE)
+                batches = (
+                    [*np.split(parts.points, cuts), extra_points],
+                    [*np.split(parts.shapes, cuts), extra_shapes[:, 0]],
+                )
+                *inked_parts, inked_extras = pool.map(partial(pen.ink, topology=topology), *batches)
+        return Design(
+            parts=dict(zip(parts.names, chain(*inked_parts), strict=True)),
+            composites=dict(zip(SYLLABLES, parts.composites, strict=True)),
+            outlines=dict(zip(extras, inked_extras, strict=True)),
+        )
 
-    def _skeletons(self, style: Style, chars: str) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
+    def _fit(self, references: list[Glyph], seed: int) -> tuple[Style, Pen]:
+        axes = np.stack([medial_axis(glyph) for glyph in references])
+        shapes = self.network.shapes([glyph.char for glyph in references])
+        is_loose = torch.tensor([glyph.frame is None for glyph in references])
+        style, misfits = fit(self.network, shapes, torch.from_numpy(axes), is_loose, seed)
+        if misfits.median() > UNLIKE_HANGUL:
+            log.warning("the references are hard to follow as strokes, so the font may not look like them")
+        return style, Pen.of(references, axes)
+
+    def _skeletons(
+        self, style: Style, chars: str, pool: Executor
+    ) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
         shapes = self.network.shapes(chars)
-        with torch.inference_mode():
-            points = torch.cat([style(batch).points for batch in shapes.split(CHARACTERS_AT_ONCE)])
-        return shapes.numpy(), points.numpy()
+        batches = pool.map(lambda batch: style(batch).points.numpy(), shapes.split(CHARACTERS_AT_ONCE))
+        return shapes.numpy(), np.concatenate(list(batches))
+
+
+@contextmanager
+def _one_thread_a_task() -> Iterator[None]:
+    """The tensors are too small to share out. This also makes a font the same on any number of cores."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
 
 
 def load(weights: Path | None) -> StrokesEngine:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from hanbeol.engines.strokes.legs import Topology
 from hanbeol.engines.strokes.network import EMPTY, FIRST_VOWEL
-from hanbeol.hangul import FINALS, FLAT_VOWELS, INITIALS, UPRIGHT_VOWELS, VOWELS, WRAPPING_VOWELS
+from hanbeol.hangul import FINALS, FLAT_VOWELS, INITIALS, LONE_JAMO, UPRIGHT_VOWELS, VOWELS, WRAPPING_VOWELS
 
 Points = NDArray[np.float32]
 X, Y, RADIUS = range(3)
@@ -58,13 +58,25 @@ def open_up(points: Points, shapes: NDArray[np.int64], topology: Topology) -> Po
     return points
 
 
-def level_letters(chars: str, points: Points, shapes: NDArray[np.int64], topology: Topology) -> Points:
-    """Extras [chars, n, 3], with letters and digits standing on one baseline and reaching shared heights.
+def usual_radius(shapes: NDArray[np.int64], points: Points, topology: Topology) -> float:
+    """The pen's radius in syllables with no final, which are about as roomy as letters."""
+    roomy = shapes[:, 2] == EMPTY
+    return float(np.median(points[roomy, ..., RADIUS][topology.stroke_of[shapes[roomy]] >= 0]))
 
-    The network places each by itself, and a line of them would wander.
+
+def evened(
+    chars: str, points: Points, shapes: NDArray[np.int64], topology: Topology, radius: float
+) -> Points:
+    """Extras [chars, n, 3] in a pen of this radius, with letters and digits on shared lines.
+
+    The network places each by itself, and in many fonts that it learned from they have a pen of their own.
     """
+    points, used = points.copy(), topology.stroke_of[shapes] >= 0
     rows = np.flatnonzero([char.isascii() and char.isalnum() for char in chars])
-    used, points = topology.stroke_of[shapes[rows]] >= 0, points.copy()
+    is_jamo = np.array([char in LONE_JAMO for char in chars])
+    for group in is_jamo, ~is_jamo:
+        points[group, :, RADIUS] *= radius / np.median(points[group, :, RADIUS][used[group]])
+    used = used[rows]
     plain, made = _range(topology.plain[shapes[rows], :, Y], used), _range(points[rows, :, Y], used)
     is_alike = np.abs(plain.reshape(-1, 1) - plain.ravel()) < SAME_LINE
     wanted = plain + np.reshape([np.median((made - plain).ravel()[alike]) for alike in is_alike], plain.shape)
