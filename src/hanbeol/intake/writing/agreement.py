@@ -21,6 +21,8 @@ LEAST_AGREEMENT = 0.27
 LONGEST_DOUBT = 5
 # Ink that the text does not account for is a stray mark from this cost of being a whole syllable.
 STRAY_MARK = 1.5
+# The cost of a shape that is far from a syllable's size, or was cut out through its neighbours.
+ILL_CUT = 3.0
 QUOTED = 12
 
 
@@ -52,7 +54,7 @@ def labels_of(steps: Sequence[Step], evidence: Evidence, tokens: Sequence[Token]
             for index in range(start, stop):
                 before = next((tokens[at] for _, at, *_ in reversed(labels[:index]) if at is not None), None)
                 labels[index] = labels[index]._replace(fault=_fault(labels[index], before, evidence))
-    return labels
+    return [_unless_ill_cut(label, evidence, tokens) for label in labels]
 
 
 def agrees(labels: Sequence[Label], evidence: Evidence, tokens: Sequence[Token]) -> bool:
@@ -78,6 +80,17 @@ def warn_of_missing(tokens: Sequence[Token], found: set[int]) -> None:
             )
             quoted = "".join(token.char for token in missing[:QUOTED]) + "…" * (len(missing) > QUOTED)
             log.warning("%s: %s is in the text, but was not found in the writing", place, quoted)
+
+
+def _unless_ill_cut(label: Label, evidence: Evidence, tokens: Sequence[Token]) -> Label:
+    """Unusual writing reads badly, and touching syllables may be cut well. Both at once are a bad cut."""
+    if label.confirmed or label.fault or label.token is None or tokens[label.token].kind is not Kind.SYLLABLE:
+        return label
+    # The reader cannot vouch for the other side of a cut beside a Hanja.
+    by_hanja = any(token.kind is Kind.HANJA for token in tokens[max(0, label.token - 1) : label.token + 2])
+    if evidence.shape[label.run] < ILL_CUT and not by_hanja:
+        return label
+    return label._replace(fault="it does not read as its label, and may have run into a neighbour")
 
 
 def _unconfirmed_stretches(labels: Sequence[Label]) -> Iterator[tuple[int, int]]:

@@ -94,7 +94,7 @@ def _cut_page(
 
 def _check_resolution(evidence: Evidence) -> None:
     layout = evidence.layout
-    side = round(np.median([layout.lifted(run, "", "")[1].side for run in evidence.sample()]))
+    side = round(np.median([layout.lifted(run, "", "").box.side for run in evidence.sample()]))
     if side < UNUSABLE:
         raise HanbeolError(
             f"{layout.leaf.name} has only about {side} pixels a character, too few to show the strokes: "
@@ -114,8 +114,7 @@ def _lifted(evidence: Evidence, label: Label, tokens: Sequence[Token], page: int
     layout, run = evidence.layout, label.run
     token = None if label.token is None else tokens[label.token]
     source = f"{layout.leaf.name}, {token.place if token else f'character {place}'}"
-    glyph, box = layout.lifted(run, token.char if token else "", source)
+    glyph, box, is_gloss, is_note = layout.lifted(run, token.char if token else "", source)
     cut = Cut(glyph, layout.leaf.name, box, label.fault, token and ASIDES.get(token.kind))
-    note = layout.runs.within_line(run)[0].line.note
-    line = int(layout.runs.line[run]), layout.is_gloss(run)
-    return _Found(cut, Placed(glyph, (page, note, line[1]), line, layout.vertical), label.token, note)
+    placed = Placed(glyph, (page, is_note, is_gloss), int(layout.runs.line[run]), layout.vertical)
+    return _Found(cut, placed, label.token, is_note)

@@ -3,6 +3,7 @@
 import unicodedata
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -24,9 +25,19 @@ SAME_SIZE = 1.3
 # In line heights, all lines together. A full newspaper page has about 5,000.
 MOST_WRITING = 8_000
 # In line heights: the largest tone dot, and how far left of its column's middle a gloss may reach.
-TONE_DOT, GLOSS = 0.3, 0.16
+TONE_DOT, GLOSS = 0.3, 0.24
 # A scrap has less ink than this many squares of the pen's width, and lies so many line heights off.
 SCRAP, CLEAR = 0.8, 0.13
+
+
+class Lifted(NamedTuple):
+    glyph: Glyph
+    """Upright, in the leaf's pixels."""
+    box: Box
+    """On the page."""
+    is_gloss: bool
+    """Small and set to the right of its column, as the reading under a Hanja is."""
+    is_note: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +54,7 @@ class Layout:
             _trimmed(pieces.picture(start, stop), HEIGHT, pieces.stroke, self.vertical), -self.vertical
         )
 
-    def lifted(self, run: int, char: str, source: str) -> tuple[Glyph, Box]:
-        """A run as an upright glyph in the leaf's pixels, and its place on the page."""
+    def lifted(self, run: int, char: str, source: str) -> Lifted:
         pieces, start, stop = self.runs.within_line(run)
         ink, left = pieces.ink_on_leaf(start, stop)
         is_hangul = unicodedata.name(char[:1] or " ", "").startswith("HANGUL")
@@ -52,14 +62,10 @@ class Layout:
         coverage = ink / np.float32(max(1, ink.max()))
         glyph = Glyph.from_ink(char, np.ascontiguousarray(np.rot90(coverage, -self.vertical)), source)
         x, y, width, height = cv2.boundingRect((coverage > 0.5).view(np.uint8))
+        is_gloss = self.vertical and y + height - pieces.line.middle[left + x] < GLOSS * pieces.height
         x, y = x + left + pieces.line.left, y + pieces.line.top
-        return glyph.moved(1, 0, pieces.line.top), self.leaf.on_page(Box(x, y, x + width, y + height))
-
-    def is_gloss(self, run: int) -> bool:
-        """Whether it is small and set to the right of its column, as the reading under a Hanja is."""
-        pieces, start, stop = self.runs.within_line(run)
-        leftmost = np.average(pieces.boxes[start:stop, 3], weights=pieces.mass[start:stop])
-        return bool(self.vertical and leftmost - pieces.line.middle.mean() / pieces.height < GLOSS)
+        box = self.leaf.on_page(Box(x, y, x + width, y + height))
+        return Lifted(glyph.moved(1, 0, pieces.line.top), box, bool(is_gloss), pieces.line.note)
 
 
 def lay_out(upright: Leaf, vertical: bool, with_notes: bool = True) -> Layout | None:
@@ -114,7 +120,9 @@ def _trimmed(ink: Grey, height: float, stroke: float, tone_dots: bool) -> Grey:
     low, high, area = stats[:, :2], stats[:, :2] + stats[:, 2:4], stats[:, cv2.CC_STAT_AREA]
     slight = area < SCRAP * (stroke * height) ** 2
     longer, shorter = stats[:, 2:4].max(1), stats[:, 2:4].min(1)
-    dot = tone_dots & (longer < TONE_DOT * height) & (shorter > 0.4 * longer)
+    # A small ㅇ or ㄱ has paper at its centre.
+    solid = blots[*np.rint(centres).astype(int).T[::-1]] > 0
+    dot = tone_dots & solid & (longer < TONE_DOT * height) & (shorter > 0.4 * longer)
     body = ~slight & ~dot
     if not body.any():
         return ink

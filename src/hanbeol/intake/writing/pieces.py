@@ -1,5 +1,6 @@
 """Cut a line at every place where one character might end, so that each is a run of whole pieces."""
 
+from bisect import bisect
 from dataclasses import dataclass
 
 import cv2
@@ -128,26 +129,36 @@ def _seams(coverage: NDArray[np.float32], middle: float) -> NDArray[np.intp]:
     # A free path slides away from where two letters run into each other. A straight one cannot.
     totals = cost.sum(0)
     found.append(np.repeat(np.flatnonzero(totals <= minimum_filter1d(totals, 5))[:, None], len(cost), 1))
-    # Sorting each row uncrosses the paths, and leaves them unbroken.
-    return np.sort(np.concatenate(found), 0)
+    return np.concatenate(found)
 
 
 def _distinct(
     seams: NDArray[np.intp], coverage: NDArray[np.float32], stroke: float
 ) -> tuple[NDArray[np.intp], Floats]:
-    """The cleanest of each group of seams that have almost no ink between them, and what each severs."""
+    """Seams in order that do not cross and have ink between them, and what each severs.
+
+    The cleanest are taken first and stay as they are. A later one gives way to those beside it.
+    """
     rows = np.arange(len(coverage))
-    severed = coverage[rows, seams].sum(1, dtype=float) / max(stroke, FINEST_STROKE)
-    before = (np.cumsum(coverage, 1, dtype=float) - coverage)[rows, seams].sum(1) / (stroke * HEIGHT)
-    free = (severed < MOST_SEVERED) & _apart(before, 0, severed)
-    free &= _apart(before, coverage.sum() / (stroke * HEIGHT), severed)
-    kept = []
+    severing = coverage / max(stroke, FINEST_STROKE)
+    left_of = (np.cumsum(coverage, 1, dtype=float) - coverage) / (stroke * HEIGHT)
+    severed, before = severing[rows, seams].sum(1), left_of[rows, seams].sum(1)
     bends = np.abs(np.diff(seams, axis=1)).sum(1)
-    for seam in np.argsort(severed + bends * SWERVE / stroke, kind="stable").tolist():
-        if free[seam]:
-            kept.append(seam)
-            free &= _apart(before, before[seam], severed)
-    return seams[sorted(kept)], severed[sorted(kept)]
+    ends = [0.0, float(coverage.sum()) / (stroke * HEIGHT)]
+    kept = [rows * 0, rows * 0 + coverage.shape[1] - 1]
+    free = severed < MOST_SEVERED
+    for index in np.argsort(severed + bends * SWERVE / stroke, kind="stable").tolist():
+        if not free[index]:
+            continue
+        free &= _apart(before, before[index], severed)
+        place = bisect(ends, before[index], 1, len(ends) - 1)
+        seam = np.minimum(np.maximum(seams[index], kept[place - 1]), kept[place])
+        reached = left_of[rows, seam].sum()
+        if _apart(np.array(ends[place - 1 : place + 1]), reached, severing[rows, seam].sum()).all():
+            ends.insert(place, reached)
+            kept.insert(place, seam)
+    inner = np.array(kept)[1:-1]
+    return inner, severing[rows, inner].sum(1, dtype=float)
 
 
 def _apart(before: Floats, other: float, severed: Floats) -> NDArray[np.bool_]:
