@@ -71,9 +71,9 @@ def test_the_command_writes_the_text_on_the_paper(tmp_path, paper, points):
 def test_prompts_stay_where_they_are_erased():
     chars = "쀍훑뷁WjgQy"
     (page,) = printed(Sheet(chars))
-    for cell in range(len(chars)):
-        place = layout.prompt(cell)
-        inside, around = (np.sum(page[on_paper(page, place.grown(by))] < 0.5) for by in (SPREAD / 4, 2))
+    for cell, char in enumerate(chars):
+        place = layout.prompt_ink(cell, char)
+        inside, around = (np.sum(page[on_paper(page, place.grown(by))] < 0.5) for by in (SPREAD / 4, 1.8))
         assert inside == around > 0
 
 

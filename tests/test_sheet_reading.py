@@ -108,7 +108,7 @@ def test_spoilt_boxes_are_named_and_the_rest_kept(blank, writing):
     ink[on_paper(blank, layout.box(1).grown(2))] = 0
     ink[on_paper(blank, layout.box(2).grown(-2))] = 1
     ink[on_paper(blank, layout.Rect(layout.box(4).left + 8, layout.box(4).top + 8, 22, 0.6))] = 1
-    ink[on_paper(blank, layout.Rect(layout.box(7).left + 8, layout.box(7).top - 4, 0.6, 12))] = 1
+    ink[on_paper(blank, layout.Rect(layout.box(7).left + 3, layout.box(7).top - 4, 0.6, 12))] = 1
     paper = filled(blank, ink, "blue")
     thumb = layout.Rect(-12, layout.box(8).top + 1, 28, 15)
     paper[on_paper(blank, thumb)] = (215, 160, 130)

@@ -46,7 +46,7 @@ def cut_cells(page: Page, placement: Placement) -> FilledPage:
     flat = _denoised(placement.flatten(_tone(page, grey), VIEW, SCALE))
     dark, broad = (darkness(flat, pen * SCALE) for pen in (BROAD_PEN, BOX_WIDE_PEN))
     cleared = clear_print(dark, code.chars)
-    boxes = [Writing.of(cell, cleared.dark, broad) for cell in range(len(code.chars))]
+    boxes = [Writing.of(cell, char, cleared.dark, broad) for cell, char in enumerate(code.chars)]
     views = [View.of(cell, dark, placement.dots, unseen) for cell, unseen in enumerate(cleared.unseen)]
     hand, cuts, empty = Hand.of(boxes), [], ""
     for cell, (char, box, view) in enumerate(zip(code.chars, boxes, views, strict=True)):

@@ -56,8 +56,8 @@ def clear_print(dark: Grey, chars: str) -> Cleared:
     for is_across in True, False:
         cells, chosen = zip(*(each for each in lines if bool(each[1].width) == is_across), strict=True)
         np.add.at(shown, list(cells), _erase([_strip(dark, line) for line in chosen]))
-    for cell in range(len(chars)):
-        dark[window(layout.prompt(cell).grown(SPREAD))] = 0
+    for cell, char in enumerate(chars):
+        dark[window(layout.prompt_ink(cell, char).grown(SPREAD))] = 0
     for x, y in layout.DOTS:
         dark[window(Rect(x, y, 0, 0).grown(layout.DOT_RADIUS + SPREAD))] = 0
     return Cleared(dark, (1 - shown / counts).tolist())

@@ -63,7 +63,7 @@ DOTS = [
     for row in range(ROWS + 1)
     for column in range(COLUMNS + 1)
 ]
-PROMPT_SIDE, PROMPT_GAP = 5.0, 2.4
+PROMPT_SIDE, PROMPT_GAP, SYLLABLE_HEIGHT = 5.0, 2.4, 4.4
 # Letters and digits stand on a line, this share of the way down the box.
 BASELINE = 0.75
 
@@ -75,8 +75,15 @@ def box(cell: int) -> Rect:
 
 
 def prompt(cell: int) -> Rect:
-    left, top, width, _ = box(cell)
-    return Rect(left + (width - PROMPT_SIDE) / 2, top - PROMPT_GAP - PROMPT_SIDE, PROMPT_SIDE, PROMPT_SIDE)
+    """Above the box's left corner, where tall strokes are the least likely to reach it."""
+    left, top, _, _ = box(cell)
+    return Rect(left, top - PROMPT_GAP - PROMPT_SIDE, PROMPT_SIDE, PROMPT_SIDE)
+
+
+def prompt_ink(cell: int, char: str) -> Rect:
+    """The part of the prompt's square that is printed on. A syllable has no descender."""
+    square = prompt(cell)
+    return square if char.isascii() else square._replace(height=SYLLABLE_HEIGHT)
 
 
 def dots_around(cell: int) -> list[int]:
