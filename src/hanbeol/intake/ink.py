@@ -22,7 +22,7 @@ WIDEST_MARK = 6
 # Darkness out of 255 that the grain of paper and JPEG's ripples stay under.
 GRAIN = 20
 # A stroke counts as full ink from this share of the pen's darkness, and shows from half of that.
-PALEST_STROKE = 0.7
+PALEST_STROKE, PALE = 0.7, 0.6
 # Grey levels out of 255. Under this, the brightest part of a photo is mostly sensor noise.
 DARKEST_PAPER = 40
 # The width of a stroke's edge, as a share of a letter, at which neighbouring strokes run together.
@@ -106,14 +106,21 @@ def pen_darkness(dark: Grey) -> float:
     return max(2.0 * GRAIN, float(np.percentile(marked[marked >= threshold], 75)))
 
 
-def ink_of(dark: Grey, stroke: float) -> Grey:
+def ink_of(dark: Grey, stroke: float, palest: float = PALEST_STROKE) -> Grey:
     """Ink coverage out of 255. Each stroke's edge lies at half its own darkness, so weight is kept."""
     side = round(2 * stroke) | 1
     nearby = cv2.blur(cv2.dilate(dark, np.ones((side + 2, side + 2), np.uint8)), (side, side))
     pen = pen_darkness(dark[::2, ::2])
-    share = cv2.divide(dark, np.clip(nearby, round(PALEST_STROKE * pen), round(pen)), scale=255)
+    share = cv2.divide(dark, np.clip(nearby, round(palest * pen), round(pen)), scale=255)
     ramp = np.interp(np.arange(256), (0.2 * 255, 0.8 * 255), (0, 255))
     return np.asarray(cv2.LUT(share, np.rint(ramp).astype(np.uint8)), np.uint8)
+
+
+def palest_stroke(dark: Grey) -> float:
+    """For `ink_of`, from a whole page: low for a pencil, and high where all strokes are about as dark."""
+    pen = pen_darkness(dark)
+    spines = dark[(dark > 0.4 * pen) & (dark >= cv2.dilate(dark, np.ones((3, 3), np.uint8)))]
+    return float(np.clip(np.percentile(spines, 10) / pen, PALE, 0.9)) if spines.size else PALEST_STROKE
 
 
 def stroke_width(marks: NDArray[np.bool_]) -> float:
@@ -128,7 +135,9 @@ def letter_size(marks: NDArray[np.bool_]) -> float:
     if not len(stats):
         return float(min(marks.shape))
     sides = stats[:, 2:4]
-    letters = sides.max(1) < max(marks.shape) / 4
+    filled = stats[:, 4] / sides.prod(1)
+    joined_up = (sides.min(1) < max(marks.shape) / 8) & (filled > 0.15) & (filled < 0.6)
+    letters = (sides.max(1) < max(marks.shape) / 4) | joined_up
     # Rules, frames and the paper's edge count only where there is next to nothing else.
     if stats[letters, 4].sum() > 0.02 * stats[:, 4].sum():
         stats, sides = stats[letters], sides[letters]

@@ -37,24 +37,22 @@ class Token:
     line: int
     number: int
     """Its place in the line, from 1. Spaces and punctuation do not count."""
-    after_space: bool
 
     @property
     def place(self) -> str:
-        return f"line {self.line}, syllable {self.number}"
+        return f"line {self.line}, syllable {max(1, self.number)}"
 
 
 def tokens_of(text: str) -> list[Token]:
     """The text's characters in order, without spaces, tone marks and invisible characters."""
     tokens = []
     for line, written in enumerate(unicodedata.normalize("NFC", text).splitlines(), 1):
-        number, after_space = 0, True
+        number = 0
         for char in _CHARACTER.findall(written):
             if kind := _kind(char):
                 number += kind is not Kind.PUNCTUATION
                 spelled = unicodedata.normalize("NFD", char) if kind is Kind.ARCHAIC else char
-                tokens.append(Token(spelled, kind, line, number, after_space))
-            after_space = char.isspace()
+                tokens.append(Token(spelled, kind, line, number))
         if len(tokens) > MOST_CHARACTERS:
             raise HanbeolError(
                 f"the text has over {MOST_CHARACTERS:,} characters: give only the part that is on these pages"

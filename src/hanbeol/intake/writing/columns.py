@@ -14,7 +14,8 @@ from scipy.ndimage import gaussian_filter1d, uniform_filter1d
 
 from hanbeol.intake.ink import Grey
 from hanbeol.intake.writing.leaf import Leaf
-from hanbeol.intake.writing.lines import Line, without_blots_in
+from hanbeol.intake.writing.lines import Line
+from hanbeol.intake.writing.rules import without_blots_in
 from hanbeol.intake.writing.pieces import cheapest_paths
 from hanbeol.intake.writing.tracks import Floats, Track
 

@@ -13,13 +13,17 @@ from hanbeol.intake import ink as inks
 from hanbeol.intake.cuts import Page
 from hanbeol.intake.ink import Grey, Survey
 from hanbeol.intake.writing.paper import paper_outline, squaring
-from hanbeol.intake.writing.rules import without_rules
+from hanbeol.intake.writing.rules import without_blots_in, without_rules
 from hanbeol.intake.writing.tilt import levelling
 
 # Pages are resampled so that `letter_size` falls in this range, and no further than the pixel limit.
 SMALLEST_LETTER, LARGEST_LETTER = 36, 84
 MOST_PIXELS = 12_000_000
-SHARPENING = 0.6
+# A page that is enlarged by more than this has pale, thin strokes, and is sharpened by so much.
+COARSE_ZOOM, SHARPENING = 1.8, 0.6
+MANY_MESHES, LETTERS_A_PAGE = 100, 35
+# In pixels: the paper's edge on the survey, and blots that are too small to be writing on the leaf.
+EDGE, SPECK = 3, 8
 # The boldest woodblock page is about a third ink.
 MOST_INK = 0.45
 
@@ -67,41 +71,54 @@ class Leaf:
 def lay_flat(page: Page) -> Leaf | None:
     """None for a blank page."""
     seen = inks.survey(page)
-    outline = paper_outline(seen)
+    outline, paper = paper_outline(seen), np.ones_like(seen.dark)
     if outline is not None:
-        paper = cv2.fillConvexPoly(np.zeros_like(seen.dark), np.rint(outline).astype(np.int32), 1)
-        seen = replace(seen, dark=seen.dark * paper)
+        paper = np.asarray(cv2.fillConvexPoly(paper * 0, np.rint(outline).astype(np.int32), 1), np.uint8)
+    seen = replace(seen, dark=seen.dark * paper)
     inks.refuse_unusable(page, seen)
     marks = _marks(seen.dark)
     if not marks.any():
         return None
     if marks.mean() > MOST_INK:
         raise HanbeolError(f"{page.name} is covered in marks, and does not look like writing on paper")
-    size, stroke = inks.letter_size(marks), inks.stroke_width(marks)
+    size, stroke = _first_size(marks), inks.stroke_width(marks)
     view, shape, zoom = _view(seen, outline, marks, size)
     from_page = view @ _scaling(seen.zoom)
     grey = _warped(inks.grey_of(page, seen.inverted), from_page, shape, zoom * seen.zoom)
-    dark = inks.darkness(grey, stroke * zoom)
-    # The warp repeats the picture's edge outwards, and with it any stroke that the edge cuts.
-    shown = paper if outline is not None else np.ones_like(seen.dark)
-    dark *= cv2.warpPerspective(shown, view, shape, flags=cv2.INTER_NEAREST)
+    # 0 off the paper, 1 along its edge, and 2 inside.
+    zones = paper + cv2.erode(paper, np.ones((2 * EDGE + 1,) * 2, np.uint8), borderValue=0)
+    zones = cv2.warpPerspective(zones, view, shape, flags=cv2.INTER_NEAREST)
+    dark = inks.darkness(grey, stroke * zoom) * (zones > 0)
     dark, level, upright = without_rules(dark, size * zoom, stroke * zoom)
-    ink = inks.ink_of(dark, stroke * zoom)
-    # What is faint and not the edge of a stroke is show-through or dirt.
-    ink *= cv2.dilate((ink > 100).view(np.uint8), np.ones((5, 5), np.uint8))
+    palest = inks.PALE if zoom * seen.zoom > COARSE_ZOOM else inks.palest_stroke(dark[::2, ::2])
+    ink = _strokes(inks.ink_of(dark, stroke * zoom, palest), (zones == 1).view(np.uint8))
     marks = ink > 127
-    if not marks.any():
+    if not marks.any() or (size := inks.letter_size(marks)) < SPECK:
         return None
-    size, stroke = inks.letter_size(marks), inks.stroke_width(marks)
-    if size < 8:
-        raise HanbeolError(
-            f"{page.name} shows specks, but no writing large enough to cut: photograph it closer"
-        )
-    return Leaf(page.name, ink, level, upright, size, stroke, np.linalg.inv(from_page).astype(np.float64))
+    to_page = np.linalg.inv(from_page).astype(np.float64)
+    return Leaf(page.name, ink, level, upright, size, inks.stroke_width(marks), to_page)
+
+
+def _strokes(ink: Grey, edge: Grey) -> Grey:
+    """Less the faint haze of show-through, and the slivers of whatever the picture's edge cuts off."""
+    ink = ink * cv2.dilate((ink > 100).view(np.uint8), np.ones((5, 5), np.uint8))
+    return without_blots_in(ink, edge) if (ink * edge).any() else ink
 
 
 def _marks(dark: Grey) -> NDArray[np.bool_]:
     return dark > inks.pen_darkness(dark) / 2
+
+
+def _first_size(marks: NDArray[np.bool_]) -> float:
+    """On squared paper the lines join all the writing into one net, which hides its size for now."""
+    stats = cv2.connectedComponentsWithStats(marks.view(np.uint8))[2][1:]
+    x, y, width, height, area = stats[stats[:, cv2.CC_STAT_AREA].argmax()].tolist()
+    meshes, _ = cv2.connectedComponents(
+        (~marks[y : y + height, x : x + width]).view(np.uint8), connectivity=4
+    )
+    if area > 0.9 * marks.sum() and meshes > MANY_MESHES:
+        return max(width, height) / LETTERS_A_PAGE
+    return inks.letter_size(marks)
 
 
 def _view(
@@ -128,7 +145,7 @@ def _warped(grey: Grey, homography: Homography, shape: tuple[int, int], zoom: fl
     if zoom < 0.7:
         # A warp only samples, and would lose hairlines.
         grey, homography = inks.resized(grey, zoom), homography @ _scaling(1 / zoom)
-    if zoom > 1.5:
+    if zoom > COARSE_ZOOM:
         # Strokes thinner than a pixel come out pale, and would break.
         grey = np.asarray(
             cv2.addWeighted(grey, 1 + SHARPENING, cv2.GaussianBlur(grey, (0, 0), 1), -SHARPENING, 0)

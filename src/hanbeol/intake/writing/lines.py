@@ -20,6 +20,8 @@ DUST = 0.3
 # A track with this share of its ink in blots that join it to another runs through the same large letters.
 ENTANGLED = 0.55
 ATTEMPTS = 3
+# A line is at most this many times as high as its taller blots.
+TALLEST_BLOT = 1.3
 # In letters: the size of a heading's blots, and the most that a single line measures across.
 HEADING, LONE_LINE = 1.4, 2.1
 
@@ -65,8 +67,12 @@ def find_lines(leaf: Leaf) -> list[Line]:
 def _lines_of_one_size(leaf: Leaf) -> list[Line]:
     """Blots understate the height of a line, so each attempt measures it anew."""
     blots = _Blots.of(leaf)
-    extent = float(np.ptp(blots.y)) if len(blots.y) else 0.0
-    height = max(likely_height(leaf.ink, leaf.size), extent if extent < LONE_LINE * leaf.size else 0)
+    if not len(blots.blot):
+        return []
+    # A few close lines make one broad ridge too, but no blot spans that.
+    height = min(likely_height(leaf.ink, leaf.size), max(TALLEST_BLOT * blots.tall(), leaf.size))
+    if (extent := float(np.ptp(blots.y))) < LONE_LINE * leaf.size:
+        height = max(height, extent)
     lines: list[Line] = []
     for _ in range(ATTEMPTS):
         lines = _lines_along(leaf, blots, find_tracks(leaf.ink, height), height)
@@ -79,13 +85,6 @@ def _lines_of_one_size(leaf: Leaf) -> list[Line]:
 def typical_height(lines: list[Line], rank: float = 0.5) -> float:
     weights = [line.ink.sum() for line in lines]
     return float(np.quantile([line.height for line in lines], rank, weights=weights, method="inverted_cdf"))
-
-
-def without_blots_in(ink: Grey, region: Grey) -> Grey:
-    """The ink less each blot that lies in the region, all but a tip."""
-    count, blots = cv2.connectedComponents((ink > 0).view(np.uint8))
-    outside = np.bincount(blots[region == 0], minlength=count)
-    return ink * (outside > 0.15 * np.bincount(blots.ravel()))[blots]
 
 
 class _Blots(NamedTuple):
@@ -103,11 +102,19 @@ class _Blots(NamedTuple):
         kept = np.bincount(blot)[blot] > DUST * leaf.stroke**2
         return cls(x[kept], y[kept], blot[kept])
 
+    def tall(self) -> float:
+        """The height of the taller blots."""
+        top = np.full(self.blot.max() + 1, self.y.max())
+        bottom = np.zeros_like(top)
+        np.minimum.at(top, self.blot, self.y)
+        np.maximum.at(bottom, self.blot, self.y)
+        return float(np.percentile((bottom - top)[self.blot], 90))
+
 
 def _lines_along(leaf: Leaf, blots: _Blots, tracks: list[Track], height: float) -> list[Line]:
     """Each blot goes whole to the line that most of it is nearest to, unless it joins two lines."""
     x, y, blot = blots
-    if not tracks or not len(blot):
+    if not tracks:
         return []
     count = int(blot.max()) + 1
     nearest, distance = _nearest_tracks(tracks, x, y, leaf.ink.shape, height)

@@ -9,10 +9,12 @@ from hanbeol.intake.ink import Grey, Survey, bare_paper, pen_darkness, resized
 SIDE = 400
 # The step in log brightness across a pixel that the paper's edge has, and a soft shadow has not.
 EDGE_STEP = 0.035
-# A region is paper if it holds this share of the writing, and is this bright beside the brightest.
-LEAST_WRITING, LEAST_LIGHT = 0.03, 0.35
-# Paper is smooth between the strokes. Wood or cloth is this much darker there, out of 255.
-TEXTURE = 4
+# A region is paper if it has these shares of the picture, of the writing, and of the brightest one's light.
+SMALLEST_REGION, LEAST_WRITING, LEAST_LIGHT = 0.004, 0.01, 0.2
+# Paper is bare between its strokes. Wood and cloth are this dark all over, beside their darkest marks.
+TEXTURE = 0.11
+# Perspective does not make one edge this many times as long as the edge opposite.
+MOST_TAPER = 1.8
 # A phone's focal length, in lengths of its picture.
 USUAL_LENS = 0.85
 SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32)
@@ -24,17 +26,20 @@ def paper_outline(seen: Survey) -> Points | None:
     """The convex outline [n, 2] of the paper in the survey's pixels, or None if it fills the picture."""
     zoom = min(1.0, SIDE / max(seen.grey.shape))
     light = resized(bare_paper(seen.grey, seen.stroke), zoom)
-    regions, rough = _smooth_regions(light), resized(seen.dark, zoom)
-    writing = resized((seen.dark > pen_darkness(seen.dark) / 2).view(np.uint8) * np.uint8(255), zoom)
-    # Marks count for more on a bright ground, or a large grained table would outweigh a pale pen.
-    shares = np.bincount(regions.ravel(), (writing * np.square(light / 255) * (regions > 0)).ravel())
-    written = np.flatnonzero(shares > LEAST_WRITING * shares.sum())
+    regions = _smooth_regions(light)
+    dark = cv2.resize(seen.dark, light.shape[::-1], interpolation=cv2.INTER_NEAREST)
+    writing = np.bincount(regions[dark > pen_darkness(seen.dark) / 2], minlength=regions.max() + 1)
+    large = np.flatnonzero(np.bincount(regions.ravel()) > SMALLEST_REGION * regions.size)
+    written = np.array(
+        [label for label in large if label and writing[label] and _is_smooth(dark[regions == label])]
+    )
     if not len(written):
         return None
-    texture = np.array([np.percentile(rough[regions == label], 40) for label in written])
-    smooth = written[texture < 2 * texture.min() + TEXTURE]
-    levels = np.array([np.median(light[regions == label]) for label in smooth])
-    paper = np.isin(regions, smooth[levels > LEAST_LIGHT * levels.max()])
+    levels = np.array([np.median(light[regions == label]) for label in written])
+    kept = (writing[written] > LEAST_WRITING * writing[written].sum()) & (levels > LEAST_LIGHT * levels.max())
+    if not kept.any():
+        return None
+    paper = np.isin(regions, written[kept])
     # The band of edge pixels around the region is half paper.
     hull = cv2.convexHull(cv2.findNonZero(cv2.dilate(paper.view(np.uint8), np.ones((5, 5), np.uint8))))
     if not 0.05 < cv2.contourArea(hull) / paper.size < 0.95:
@@ -52,7 +57,8 @@ def squaring(outline: Points, shape: tuple[int, ...]) -> NDArray[np.float64] | N
     size, margin = np.array(shape[::-1]), 0.015 * max(shape)
     at_border = np.c_[corners < margin, corners > size - margin]
     _, right_hidden, _, left_hidden = (at_border & np.roll(at_border, -1, 0)).any(1)
-    if left_hidden or right_hidden:
+    sides = np.hypot(*(np.roll(corners, -1, 0) - corners).T)
+    if left_hidden or right_hidden or (sides > MOST_TAPER * np.roll(sides, 2)).any():
         return None
     proportion = _width_over_height((corners - size / 2) / size.max())
     height = np.sqrt(cv2.contourArea(corners) / proportion)
@@ -80,6 +86,11 @@ def _width_over_height(corners: NDArray[np.floating]) -> float:
     skew = (across * down).sum(1) / (widths * heights)
     best = np.argmin((skew / 0.02) ** 2 + (np.log(lenses / USUAL_LENS) / 0.4) ** 2)
     return float(widths[best] / heights[best])
+
+
+def _is_smooth(dark: NDArray[np.uint8]) -> bool:
+    ground, marks = np.percentile(dark, (50, 99.7))
+    return bool(ground < TEXTURE * marks)
 
 
 def _smooth_regions(light: Grey) -> NDArray[np.int32]:

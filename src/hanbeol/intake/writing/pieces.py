@@ -16,6 +16,7 @@ from hanbeol.intake.writing.tracks import Floats
 HEIGHT = 44
 # What a seam pays for each pixel that it moves sideways, in pixels of ink.
 SWERVE = 0.06
+UPRIGHT = 0.6
 MOST_SEVERED = 3.5
 # Fine strokes that touch side by side do so over several of their widths.
 FINEST_STROKE = 3.5
@@ -77,7 +78,7 @@ def cut_into_pieces(line: Line, height: float) -> Pieces | None:
     marks &= (stats[:, cv2.CC_STAT_AREA] > 1.3 * LEAST_PIECE * stroke * HEIGHT)[blots]
     if not marks.any():
         return None
-    seams = _seams(coverage, float(line.middle.mean()) * HEIGHT / height)
+    seams = _seams(coverage, float(line.middle.mean()) * HEIGHT / height, stroke)
     seams, severed = _distinct(seams, coverage * marks, stroke)
     crossed = np.zeros((len(ink), ink.shape[1] + 1), np.int16)
     rows = np.arange(len(ink))
@@ -108,7 +109,7 @@ def _outline(coverage: NDArray[np.float32]) -> np.floating:
     return np.hypot(np.diff(padded, axis=0)[:, 1:], np.diff(padded, axis=1)[1:]).sum()
 
 
-def _seams(coverage: NDArray[np.float32], middle: float) -> NDArray[np.intp]:
+def _seams(coverage: NDArray[np.float32], middle: float, stroke: float) -> NDArray[np.intp]:
     """[n, rows]: the columns of the paths across the line that are cheaper than those beside them."""
     # The blur keeps a path clear of the strokes, and stops it slipping between diagonal pixels.
     cost = 0.6 * coverage + 0.4 * cv2.GaussianBlur(coverage, (0, 0), 1.0)
@@ -128,7 +129,12 @@ def _seams(coverage: NDArray[np.float32], middle: float) -> NDArray[np.intp]:
         found.append(seams.T)
     # A free path slides away from where two letters run into each other. A straight one cannot.
     totals = cost.sum(0)
-    found.append(np.repeat(np.flatnonzero(totals <= minimum_filter1d(totals, 5))[:, None], len(cost), 1))
+    straight = np.flatnonzero(totals <= minimum_filter1d(totals, 5))
+    # A syllable often ends in an upright, and the next may lean on it along its whole length.
+    uprights = (
+        np.flatnonzero(np.diff((coverage.sum(0) > UPRIGHT * HEIGHT).astype(int)) > 0) + 1 + round(stroke)
+    )
+    found.append(np.repeat(np.r_[straight, uprights[uprights < len(totals)]][:, None], len(cost), 1))
     return np.concatenate(found)
 
 
@@ -140,9 +146,8 @@ def _distinct(
     The cleanest are taken first and stay as they are. A later one gives way to those beside it.
     """
     rows = np.arange(len(coverage))
-    severing = coverage / max(stroke, FINEST_STROKE)
     left_of = (np.cumsum(coverage, 1, dtype=float) - coverage) / (stroke * HEIGHT)
-    severed, before = severing[rows, seams].sum(1), left_of[rows, seams].sum(1)
+    severed, before = _severed(coverage[rows, seams], stroke), left_of[rows, seams].sum(1)
     bends = np.abs(np.diff(seams, axis=1)).sum(1)
     ends = [0.0, float(coverage.sum()) / (stroke * HEIGHT)]
     kept = [rows * 0, rows * 0 + coverage.shape[1] - 1]
@@ -154,11 +159,21 @@ def _distinct(
         place = bisect(ends, before[index], 1, len(ends) - 1)
         seam = np.minimum(np.maximum(seams[index], kept[place - 1]), kept[place])
         reached = left_of[rows, seam].sum()
-        if _apart(np.array(ends[place - 1 : place + 1]), reached, severing[rows, seam].sum()).all():
+        if _apart(
+            np.array(ends[place - 1 : place + 1]), reached, _severed(coverage[rows, seam], stroke)
+        ).all():
             ends.insert(place, reached)
             kept.insert(place, seam)
     inner = np.array(kept)[1:-1]
-    return inner, severing[rows, inner].sum(1, dtype=float)
+    return inner, _severed(coverage[rows, inner], stroke)
+
+
+def _severed(crossed: NDArray[np.float32], stroke: float) -> Floats:
+    """From the ink along seams [..., rows]. One contact, however long, counts as two strokes at most."""
+    contacts = (crossed[..., 1:] > 0) > (crossed[..., :-1] > 0)
+    return np.minimum(
+        crossed.sum(-1, dtype=float) / max(stroke, FINEST_STROKE), 2 * contacts.sum(-1).clip(min=1)
+    )
 
 
 def _apart(before: Floats, other: float, severed: Floats) -> NDArray[np.bool_]:

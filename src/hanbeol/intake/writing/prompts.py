@@ -14,7 +14,8 @@ from hanbeol.intake.ink import Grey, letter_size, stroke_width
 from hanbeol.intake.writing.evidence import Evidence
 from hanbeol.intake.writing.layout import lay_out
 from hanbeol.intake.writing.leaf import Leaf
-from hanbeol.intake.writing.lines import Line, without_blots_in
+from hanbeol.intake.writing.lines import Line
+from hanbeol.intake.writing.rules import without_blots_in
 
 FEWEST_CELLS = 4
 ON_THE_RULES = 0.15

@@ -23,7 +23,8 @@ def without_rules(dark: Grey, size: float, stroke: float) -> tuple[Grey, Grey, G
     upright = np.asarray(cv2.transpose(_level_rules(np.asarray(cv2.transpose(dark)), size, pen)), np.uint8)
     if not level.any() and not upright.any():
         return dark, level, upright
-    ruled = cv2.dilate(np.maximum(level, upright), np.ones((3, 3), np.uint8))
+    # In a photo, two fine rules are darker where they cross.
+    ruled = cv2.dilate(cv2.add(level, upright), np.ones((3, 3), np.uint8))
     covered = (ruled > 0) & (dark < cv2.add(cv2.convertScaleAbs(ruled, alpha=1.15), np.full(1, DARKER * pen)))
     clean = dark * ~covered
     for rules, other, axis in (level, upright, 0), (upright, level, 1):
@@ -31,6 +32,13 @@ def without_rules(dark: Grey, size: float, stroke: float) -> tuple[Grey, Grey, G
             crossing = _crossings(clean, rules, stroke, axis) * (covered & (other == 0))
             clean = np.maximum(clean, np.minimum(crossing, dark))
     return clean, level, upright
+
+
+def without_blots_in(ink: Grey, region: Grey) -> Grey:
+    """The ink less each blot that lies in the region, all but a tip."""
+    count, blots = cv2.connectedComponents((ink > 0).view(np.uint8))
+    outside = np.bincount(blots[region == 0], minlength=count)
+    return ink * (outside > 0.15 * np.bincount(blots.ravel()))[blots]
 
 
 def _level_rules(dark: Grey, size: float, pen: float) -> Grey:

@@ -32,7 +32,8 @@ def levelling(points: NDArray[np.floating], size: float, squared: bool) -> NDArr
     # A slanted hand leans its strokes but not its lines, so only the clearer axis is searched widely.
     angles = np.radians(np.arange(-44, 45, 1.0))
     rough = np.array([[view.sharpness(angle, 0, 3) for angle in angles] for view in views])
-    main, best = np.unravel_index(rough.argmax(), rough.shape)
+    # A grid of letters lines up along its diagonals too, and pages are seldom turned that far.
+    main, best = np.unravel_index((rough * np.cos(angles) ** 3).argmax(), rough.shape)
     angle, fan, sharpness = views[main].refined(angles[best], np.radians(4))
     cross_angle, cross_fan, cross_sharpness = views[1 - main].refined(angle, np.radians(12))
     if cross_sharpness < CLEAR_GRID * sharpness:
@@ -63,7 +64,9 @@ class _View:
 
     def refined(self, start: float, play: float) -> tuple[float, float, float]:
         """The best angle within `play` of `start`, the best fan, and their sharpness."""
-        angle, fan, fan_play = start, 0.0, WIDEST_FAN
+        # A line or two cannot show whether lines converge.
+        breadth = np.ptp(np.percentile(self.y * np.cos(start) - self.x * np.sin(start), (2, 98)))
+        angle, fan, fan_play = start, 0.0, WIDEST_FAN * bool(breadth > SHORTEST_LINE * self.size)
         for count, stride in (9, 3), (5, 1), (5, 1):
             steps = np.linspace(-1, 1, count)
             trials = product(angle + play * steps, fan + fan_play * steps)
