@@ -11,8 +11,8 @@ from hanbeol.engines.strokes.style import AFFINE, Style, placed, posed
 
 STEPS, RATE, BATCH = 100, 0.15, 64
 # How much one reference's misfit counts against the priors.
-EVIDENCE = 10.0
-STRAIN = 0.5
+EVIDENCE = 40.0
+STRAIN = 1.0
 # No one writes a syllable the same way twice. These are the standard deviations of what a single
 # reference may differ by, as a whole and in each part, without that being taken for style.
 SCATTER, PART_SCATTER = 0.4, 0.4

@@ -24,9 +24,9 @@ LAYOUT_OF = torch.tensor([*(layout(syllable(0, v, f)) for v in range(len(VOWELS)
 # Standard deviations of the priors, chosen on fonts that the network was not trained on, for these
 # groups of parts: all, a layout, a role in a layout, a family, a shape, and a shape in a layout.
 CODE = (1.0, 0.15, 0.15, 0.3, 0.25, 0.15)
-PLACING = (0.0, 0.0, 0.3, 0.2, 0.3, 0.3)
+PLACING = (0.0, 0.0, 0.7, 0.4, 0.5, 0.3)
 POSE = (1.5, 0.3, 0.0, 0.0, 0.0, 0.0)
-POINTS = (0.0, 0.0, 0.0, 0.0, 0.35, 0.0)
+POINTS = (0.0, 0.0, 0.0, 0.0, 0.5, 0.0)
 # One standard deviation of an affine departure: a 2 x 2 map, a shift, and the log of the radius.
 AFFINE = (0.05, 0.05, 0.05, 0.05, 1.0, 1.0, 0.08)
 
