@@ -150,12 +150,12 @@ def letter_size(marks: NDArray[np.bool_]) -> float:
 def _is_light_on_dark(grey: Grey) -> bool:
     """Writing is the rare extreme: it lies further from the local median than the ground does."""
     small = resized(grey, min(1.0, 600 / max(grey.shape)))
-    around = cv2.medianBlur(cv2.copyMakeBorder(small, *[40] * 4, cv2.BORDER_REFLECT), 81)[40:-40, 40:-40]
+    around = cv2.medianBlur(np.pad(small, 40, "symmetric"), 81)[40:-40, 40:-40]
     # Thin marks only: the corner of a sheet on a dark table is lighter than its surroundings too.
     thin = np.ones((max(9, max(small.shape) // 30) | 1,) * 2, np.uint8)
     lighter = np.minimum(cv2.subtract(small, around), cv2.morphologyEx(small, cv2.MORPH_TOPHAT, thin))
     darker = np.minimum(cv2.subtract(around, small), cv2.morphologyEx(small, cv2.MORPH_BLACKHAT, thin))
-    return cv2.norm(lighter) > 2 * cv2.norm(darker) and np.median(small) < 160
+    return bool(cv2.norm(lighter) > 2 * cv2.norm(darker) and np.median(small) < 160)
 
 
 def _edge_width(dark: Grey, marks: NDArray[np.bool_]) -> float:

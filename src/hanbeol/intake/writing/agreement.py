@@ -1,7 +1,7 @@
 """Judge an alignment: which labels are certain, and where the text and the page disagree."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -93,9 +93,9 @@ def _unless_ill_cut(label: Label, evidence: Evidence, tokens: Sequence[Token]) -
     return label._replace(fault="it does not read as its label, and may have run into a neighbour")
 
 
-def _unconfirmed_stretches(labels: Sequence[Label]) -> Iterator[tuple[int, int]]:
+def _unconfirmed_stretches(labels: Sequence[Label]) -> list[list[int]]:
     flags = np.array([False, *(not label.confirmed for label in labels), False])
-    return iter(np.flatnonzero(np.diff(flags)).reshape(-1, 2).tolist())
+    return np.flatnonzero(np.diff(flags)).reshape(-1, 2).tolist()
 
 
 def _fault(label: Label, before: Token | None, evidence: Evidence) -> str:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from hanbeol.intake.transcription import Kind, Token
 from hanbeol.intake.writing.evidence import PLAIN, Evidence
+from hanbeol.intake.writing.runs import Indices
 
 # A character of the text that is not on the page, and one on the page that is not in the text.
 # Together they cost more than most misreadings, so a changed syllable stays in its place.
@@ -37,10 +38,17 @@ def align(evidence: Evidence, tokens: Sequence[Token], expected_start: int) -> l
     """The cheapest account of all the page's ink, by some stretch of the tokens."""
     first, last = _window(evidence, tokens, expected_start)
     tokens, start = tokens[first:last], min(max(expected_start, first), last) - first
-    rough = _cheapest(evidence, tokens, start)
-    settled = [run for run, at in rough if at is not None and evidence.cost_as(run, tokens[at]) < PLAIN]
-    evidence.read_rivals(np.array(settled, np.intp))
+    evidence.read_rivals(_settled(evidence, tokens))
     return [Step(run, None if at is None else first + at) for run, at in _cheapest(evidence, tokens, start)]
+
+
+def _settled(evidence: Evidence, tokens: Sequence[Token]) -> Indices:
+    """The runs of the path that read plainly, and with a neighbour make a pair that is in the text."""
+    pairs = set(pairwise(token.char for token in tokens if token.kind is not Kind.PUNCTUATION))
+    fits = np.array(
+        [False, *(pair in pairs for pair in pairwise(map(evidence.likeliest, evidence.path))), False]
+    )
+    return evidence.path[(evidence.any_syllable[evidence.path] < PLAIN) & (fits[:-1] | fits[1:])]
 
 
 def _window(evidence: Evidence, tokens: Sequence[Token], expected_start: int) -> tuple[int, int]:

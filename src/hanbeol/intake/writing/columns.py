@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d, uniform_filter1d
 
 from hanbeol.intake.ink import Grey
+from hanbeol.intake.writing.blots import without_blots_in
 from hanbeol.intake.writing.leaf import Leaf
 from hanbeol.intake.writing.lines import Line
-from hanbeol.intake.writing.rules import without_blots_in
 from hanbeol.intake.writing.pieces import cheapest_paths
 from hanbeol.intake.writing.tracks import Floats, Track
 
@@ -101,10 +101,10 @@ def _borders(merit: Floats, pitch: float, play: float) -> tuple[float, list[int]
 
 def _without_rule_scraps(leaf: Leaf, borders: list[int], thin: Grey, pitch: float) -> Grey:
     """A worn rule prints as dashes, and a frame leaves a ragged edge."""
-    corridor, worn = np.zeros_like(leaf.ink), np.zeros_like(leaf.ink)
+    corridor, worn = np.zeros(leaf.ink.shape, bool), np.zeros_like(leaf.ink)
     for row in borders:
         rows = slice(max(0, row - round(0.07 * pitch)), row + round(0.07 * pitch) + 1)
-        corridor[rows], worn[rows] = 1, ~leaf.level_rules[rows].any(0)
+        corridor[rows], worn[rows] = True, ~leaf.level_rules[rows].any(0)
     corridor |= cv2.dilate(leaf.upright_rules, _box(1, 0.25 * pitch)) > 0
     # Whole dashes go first, so that none leaves its thicker parts behind.
     ink = without_blots_in(leaf.ink, corridor) * (cv2.dilate(thin * worn, _box(3, 3)) == 0)

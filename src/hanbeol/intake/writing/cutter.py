@@ -115,6 +115,6 @@ def _lifted(evidence: Evidence, label: Label, tokens: Sequence[Token], page: int
     token = None if label.token is None else tokens[label.token]
     source = f"{layout.leaf.name}, {token.place if token else f'character {place}'}"
     glyph, box, is_gloss, is_note = layout.lifted(run, token.char if token else "", source)
-    cut = Cut(glyph, layout.leaf.name, box, label.fault, token and ASIDES.get(token.kind))
+    cut = Cut(glyph, layout.leaf.name, box, label.fault, ASIDES.get(token.kind) if token else None)
     placed = Placed(glyph, (page, is_note, is_gloss), int(layout.runs.line[run]), layout.vertical)
     return _Found(cut, placed, label.token, is_note)

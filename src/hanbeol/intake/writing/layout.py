@@ -12,6 +12,7 @@ from scipy.ndimage import find_objects, label
 from hanbeol.errors import HanbeolError
 from hanbeol.glyphs.glyph import Box, Glyph
 from hanbeol.intake.ink import Grey
+from hanbeol.intake.writing.blots import blots_of, grown
 from hanbeol.intake.writing.columns import find_columns
 from hanbeol.intake.writing.leaf import Leaf
 from hanbeol.intake.writing.lines import Line, find_lines, typical_height
@@ -50,9 +51,8 @@ class Layout:
     def picture(self, run: int) -> Grey:
         """A run's ink, upright, at the reading size."""
         pieces, start, stop = self.runs.within_line(run)
-        return np.rot90(
-            _trimmed(pieces.picture(start, stop), HEIGHT, pieces.stroke, self.vertical), -self.vertical
-        )
+        ink = _trimmed(pieces.picture(start, stop), HEIGHT, pieces.stroke, self.vertical)
+        return np.rot90(ink, -self.vertical)
 
     def lifted(self, run: int, char: str, source: str) -> Lifted:
         pieces, start, stop = self.runs.within_line(run)
@@ -76,11 +76,10 @@ def lay_out(upright: Leaf, vertical: bool, with_notes: bool = True) -> Layout | 
         block = leaf.part(left, right)
         found = (find_columns(block, with_notes) if vertical else None) or find_lines(block)
         lines += [replace(line, left=line.left + left) for line in found]
-    heights = [_corrected_height(line, lines) for line in lines]
-    if (
-        sum(line.ink.any(0).sum() / height for line, height in zip(lines, heights, strict=True))
-        > MOST_WRITING
-    ):
+    kinds = {line.note for line in lines}
+    usual = {note: typical_height([line for line in lines if line.note == note]) for note in kinds}
+    heights = [_corrected_height(line, usual[line.note]) for line in lines]
+    if np.divide([line.ink.any(0).sum() for line in lines], heights).sum() > MOST_WRITING:
         raise HanbeolError(
             f"{leaf.name} has over {MOST_WRITING:,} characters or marks: crop it to the writing that you want"
         )
@@ -94,50 +93,40 @@ def _blocks(leaf: Leaf, vertical: bool) -> list[tuple[int, int]]:
     ruled = (leaf.upright_rules > 0).mean(0) > 0.3
     gaps = [gap for (gap,) in find_objects(label((profile <= 0.02 * profile.max()) | ruled)[0])]
     gaps = [gap for gap in gaps if gap.stop - gap.start > GUTTER * leaf.size or ruled[gap].any()]
-    widths = np.array([0, *(end for gap in gaps for end in (gap.start, gap.stop)), len(profile)]).reshape(
-        -1, 2
-    )
-    wide = np.diff(widths)[:, 0] > BLOCK * leaf.size
+    ends = [0, *(end for gap in gaps for end in (gap.start, gap.stop)), len(profile)]
+    wide = np.diff(ends)[::2] > BLOCK * leaf.size
     tall = (leaf.ink > 127).any(1).sum() > 3 * leaf.size
     parting = [
         (gap.start + gap.stop) // 2
         for gap, sides in zip(gaps, pairwise(wide), strict=True)
         if tall and (any(sides) if vertical and ruled[gap].any() else all(sides) and not ruled[gap].any())
     ]
-    return [
-        (left, right)
-        for left, right in pairwise([0, *parting, len(profile)])
-        if leaf.ink[:, left:right].any()
-    ]
+    spans = pairwise([0, *parting, len(profile)])
+    return [(left, right) for left, right in spans if profile[left:right].any()]
 
 
 def _trimmed(ink: Grey, height: float, stroke: float, tone_dots: bool) -> Grey:
     """Less the scraps that lie well clear of it, and the tone dots, which a turned column has below."""
-    _, blots, stats, centres = cv2.connectedComponentsWithStats((ink > 60).view(np.uint8))
-    stats, centres = stats[1:], centres[1:]
-    if len(stats) < 2:
+    labels, corners, sides, areas, centres = blots_of(ink > 60)
+    slight = areas < SCRAP * (stroke * height) ** 2
+    if len(areas) < 3 or not (tone_dots or slight.any()):
         return ink
-    low, high, area = stats[:, :2], stats[:, :2] + stats[:, 2:4], stats[:, cv2.CC_STAT_AREA]
-    slight = area < SCRAP * (stroke * height) ** 2
-    longer, shorter = stats[:, 2:4].max(1), stats[:, 2:4].min(1)
     # A small ㅇ or ㄱ has paper at its centre.
-    solid = blots[*np.rint(centres).astype(int).T[::-1]] > 0
-    dot = tone_dots & solid & (longer < TONE_DOT * height) & (shorter > 0.4 * longer)
+    solid = np.r_[False, labels[*np.rint(centres[1:]).astype(int).T[::-1]] > 0]
+    dot = tone_dots & solid & (sides.max(1) < TONE_DOT * height) & (sides.min(1) > 0.4 * sides.max(1))
     body = ~slight & ~dot
+    body[0] = False
     if not body.any():
         return ink
-    apart = np.maximum(low - high[body].max(0), low[body].min(0) - high).max(1)
-    unwanted = (slight & (apart > CLEAR * height)) | (
-        dot & (centres[:, 1] > high[body, 1].max() - 0.03 * height)
-    )
-    if not unwanted.any():
-        return ink
-    return ink * cv2.dilate(np.r_[False, ~unwanted][blots].view(np.uint8), np.ones((3, 3), np.uint8))
+    low, high = corners[body].min(0), (corners + sides)[body].max(0)
+    clear = np.maximum(corners - high, low - corners - sides).max(1) > CLEAR * height
+    kept = ~(slight & clear) & ~(dot & (centres[:, 1] > high[1] - 0.03 * height))
+    kept[0] = False
+    return ink if kept[1:].all() else ink * grown(kept[labels], 3)
 
 
-def _corrected_height(line: Line, lines: list[Line]) -> float:
+def _corrected_height(line: Line, usual: float) -> float:
     """A short line may lack tall letters, and a line of scraps must not be magnified into writing."""
-    usual = typical_height([other for other in lines if other.note == line.note])
     trust = min(0.7, line.ink.any(0).sum() / (12 * line.height))
     if abs(np.log(line.height / usual)) > np.log(SAME_SIZE):
         trust = min(1.0, 0.5 + trust)

@@ -12,8 +12,9 @@ from hanbeol.glyphs.glyph import Box
 from hanbeol.intake import ink as inks
 from hanbeol.intake.cuts import Page
 from hanbeol.intake.ink import Grey, Survey
+from hanbeol.intake.writing.blots import Mask, blots_of, grown, without_blots_in
 from hanbeol.intake.writing.paper import paper_outline, squaring
-from hanbeol.intake.writing.rules import without_blots_in, without_rules
+from hanbeol.intake.writing.rules import without_rules
 from hanbeol.intake.writing.tilt import levelling
 
 # Pages are resampled so that `letter_size` falls in this range, and no further than the pixel limit.
@@ -86,12 +87,14 @@ def lay_flat(page: Page) -> Leaf | None:
     from_page = view @ _scaling(seen.zoom)
     grey = _warped(inks.grey_of(page, seen.inverted), from_page, shape, zoom * seen.zoom)
     # 0 off the paper, 1 along its edge, and 2 inside.
-    zones = paper + cv2.erode(paper, np.ones((2 * EDGE + 1,) * 2, np.uint8), borderValue=0)
-    zones = cv2.warpPerspective(zones, view, shape, flags=cv2.INTER_NEAREST)
+    depth = paper + cv2.erode(paper, np.ones((2 * EDGE + 1,) * 2, np.uint8), borderValue=0)
+    zones = cv2.warpPerspective(depth, view, shape, flags=cv2.INTER_NEAREST)
     dark = inks.darkness(grey, stroke * zoom) * (zones > 0)
     dark, level, upright = without_rules(dark, size * zoom, stroke * zoom)
     palest = inks.PALE if zoom * seen.zoom > COARSE_ZOOM else inks.palest_stroke(dark[::2, ::2])
-    ink = _strokes(inks.ink_of(dark, stroke * zoom, palest), (zones == 1).view(np.uint8))
+    ink = inks.ink_of(dark, stroke * zoom, palest)
+    # Out go the faint haze of show-through, and the slivers of whatever the picture's edge cuts off.
+    ink = without_blots_in(ink * grown(ink > 100, 5), zones == 1)
     marks = ink > 127
     if not marks.any() or (size := inks.letter_size(marks)) < SPECK:
         return None
@@ -99,30 +102,24 @@ def lay_flat(page: Page) -> Leaf | None:
     return Leaf(page.name, ink, level, upright, size, inks.stroke_width(marks), to_page)
 
 
-def _strokes(ink: Grey, edge: Grey) -> Grey:
-    """Less the faint haze of show-through, and the slivers of whatever the picture's edge cuts off."""
-    ink = ink * cv2.dilate((ink > 100).view(np.uint8), np.ones((5, 5), np.uint8))
-    return without_blots_in(ink, edge) if (ink * edge).any() else ink
-
-
-def _marks(dark: Grey) -> NDArray[np.bool_]:
+def _marks(dark: Grey) -> Mask:
     return dark > inks.pen_darkness(dark) / 2
 
 
-def _first_size(marks: NDArray[np.bool_]) -> float:
+def _first_size(marks: Mask) -> float:
     """On squared paper the lines join all the writing into one net, which hides its size for now."""
-    stats = cv2.connectedComponentsWithStats(marks.view(np.uint8))[2][1:]
-    x, y, width, height, area = stats[stats[:, cv2.CC_STAT_AREA].argmax()].tolist()
-    meshes, _ = cv2.connectedComponents(
-        (~marks[y : y + height, x : x + width]).view(np.uint8), connectivity=4
-    )
-    if area > 0.9 * marks.sum() and meshes > MANY_MESHES:
-        return max(width, height) / LETTERS_A_PAGE
+    blots = blots_of(marks)
+    largest = 1 + int(blots.areas[1:].argmax())
+    if (
+        blots.areas[largest] > 0.9 * marks.sum()
+        and len(blots_of(blots.labels != largest, 4).areas) > MANY_MESHES
+    ):
+        return float(blots.sides[largest].max()) / LETTERS_A_PAGE
     return inks.letter_size(marks)
 
 
 def _view(
-    seen: Survey, outline: NDArray[np.float32] | None, marks: NDArray[np.bool_], size: float
+    seen: Survey, outline: NDArray[np.float32] | None, marks: Mask, size: float
 ) -> tuple[Homography, tuple[int, int], float]:
     """The homography from the survey to the leaf, the leaf's width and height, and the zoom between them."""
     squared = None if outline is None else squaring(outline, marks.shape)

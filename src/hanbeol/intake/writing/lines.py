@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy.ndimage import find_objects, label, maximum_filter1d
 
 from hanbeol.intake.ink import Grey, letter_size
+from hanbeol.intake.writing.blots import blots_of
 from hanbeol.intake.writing.leaf import Leaf
 from hanbeol.intake.writing.tracks import Floats, Track, find_tracks, likely_height
 
@@ -66,16 +67,16 @@ def find_lines(leaf: Leaf) -> list[Line]:
 
 def _lines_of_one_size(leaf: Leaf) -> list[Line]:
     """Blots understate the height of a line, so each attempt measures it anew."""
-    blots = _Blots.of(leaf)
-    if not len(blots.blot):
+    pixels = _Pixels.of(leaf)
+    if not len(pixels.blot):
         return []
     # A few close lines make one broad ridge too, but no blot spans that.
-    height = min(likely_height(leaf.ink, leaf.size), max(TALLEST_BLOT * blots.tall(), leaf.size))
-    if (extent := float(np.ptp(blots.y))) < LONE_LINE * leaf.size:
+    height = min(likely_height(leaf.ink, leaf.size), max(TALLEST_BLOT * pixels.tall_blot(), leaf.size))
+    if (extent := float(np.ptp(pixels.y))) < LONE_LINE * leaf.size:
         height = max(height, extent)
     lines: list[Line] = []
     for _ in range(ATTEMPTS):
-        lines = _lines_along(leaf, blots, find_tracks(leaf.ink, height), height)
+        lines = _lines_along(leaf, pixels, find_tracks(leaf.ink, height), height)
         if not lines or 0.7 < (measured := typical_height(lines, 0.6)) / height < 1.25:
             break
         height = measured
@@ -87,7 +88,7 @@ def typical_height(lines: list[Line], rank: float = 0.5) -> float:
     return float(np.quantile([line.height for line in lines], rank, weights=weights, method="inverted_cdf"))
 
 
-class _Blots(NamedTuple):
+class _Pixels(NamedTuple):
     """Each pixel of ink, with the number of the connected blot that it is part of."""
 
     x: NDArray[np.intp]
@@ -98,11 +99,11 @@ class _Blots(NamedTuple):
     def of(cls, leaf: Leaf) -> Self:
         marks = leaf.ink > 100
         y, x = np.nonzero(marks)
-        blot = cv2.connectedComponents(marks.view(np.uint8))[1][y, x]
+        blot = blots_of(marks).labels[y, x]
         kept = np.bincount(blot)[blot] > DUST * leaf.stroke**2
         return cls(x[kept], y[kept], blot[kept])
 
-    def tall(self) -> float:
+    def tall_blot(self) -> float:
         """The height of the taller blots."""
         top = np.full(self.blot.max() + 1, self.y.max())
         bottom = np.zeros_like(top)
@@ -111,9 +112,9 @@ class _Blots(NamedTuple):
         return float(np.percentile((bottom - top)[self.blot], 90))
 
 
-def _lines_along(leaf: Leaf, blots: _Blots, tracks: list[Track], height: float) -> list[Line]:
+def _lines_along(leaf: Leaf, pixels: _Pixels, tracks: list[Track], height: float) -> list[Line]:
     """Each blot goes whole to the line that most of it is nearest to, unless it joins two lines."""
-    x, y, blot = blots
+    x, y, blot = pixels
     if not tracks:
         return []
     count = int(blot.max()) + 1
@@ -125,7 +126,7 @@ def _lines_along(leaf: Leaf, blots: _Blots, tracks: list[Track], height: float) 
     entangled = np.flatnonzero(np.bincount(nearest, joining, len(tracks)) > ENTANGLED * mass)
     if len(entangled):
         lightest = entangled[mass[entangled].argmin()]
-        return _lines_along(leaf, blots, tracks[:lightest] + tracks[lightest + 1 :], height)
+        return _lines_along(leaf, pixels, tracks[:lightest] + tracks[lightest + 1 :], height)
     reached = np.bincount(blot[distance < REACH * height], minlength=count)[blot] > 0
     owners = np.zeros(leaf.ink.shape, np.uint16)
     owners[y, x] = reached * (1 + np.where(joining, nearest, majority[blot]))
@@ -153,8 +154,8 @@ def _nearest_tracks(
     borders = (ranked[1:] + ranked[:-1]) / 2
     rows = np.arange(shape[0])
     nearest = np.array([o[np.searchsorted(b, rows)] for o, b in zip(order.T, borders.T, strict=True)])
-    track = nearest[x // step, y]
-    return track, np.abs(y - middles[track, x // step])
+    found = nearest[x // step, y]
+    return found, np.abs(y - middles[found, x // step])
 
 
 def _leaders(

@@ -5,6 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hanbeol.intake.ink import Grey, Survey, bare_paper, pen_darkness, resized
+from hanbeol.intake.writing.blots import blots_of, grown
 
 SIDE = 400
 # The step in log brightness across a pixel that the paper's edge has, and a soft shadow has not.
@@ -41,7 +42,7 @@ def paper_outline(seen: Survey) -> Points | None:
         return None
     paper = np.isin(regions, written[kept])
     # The band of edge pixels around the region is half paper.
-    hull = cv2.convexHull(cv2.findNonZero(cv2.dilate(paper.view(np.uint8), np.ones((5, 5), np.uint8))))
+    hull = cv2.convexHull(cv2.findNonZero(grown(paper, 5).view(np.uint8)))
     if not 0.05 < cv2.contourArea(hull) / paper.size < 0.95:
         return None
     return ((hull.reshape(-1, 2) + 0.5) / zoom).astype(np.float32)
@@ -62,9 +63,8 @@ def squaring(outline: Points, shape: tuple[int, ...]) -> NDArray[np.float64] | N
         return None
     proportion = _width_over_height((corners - size / 2) / size.max())
     height = np.sqrt(cv2.contourArea(corners) / proportion)
-    return np.asarray(
-        cv2.getPerspectiveTransform(corners, np.float32(SQUARE * (proportion * height, height))), np.float64
-    )
+    rectangle = (SQUARE * (proportion * height, height)).astype(np.float32)
+    return np.asarray(cv2.getPerspectiveTransform(corners, rectangle), np.float64)
 
 
 def _clockwise(corners: Points) -> Points:
@@ -97,5 +97,4 @@ def _smooth_regions(light: Grey) -> NDArray[np.int32]:
     """Labels of the regions between sharp changes of brightness, which have the label 0."""
     level = cv2.GaussianBlur(np.log(light + np.float32(8)), (0, 0), 0.8)
     step = cv2.magnitude(*(cv2.Sobel(level, cv2.CV_32F, dx, 1 - dx, scale=1 / 8) for dx in (0, 1)))
-    edges = cv2.dilate((step > EDGE_STEP).view(np.uint8), np.ones((3, 3), np.uint8))
-    return np.asarray(cv2.connectedComponents(1 - edges, connectivity=4)[1], np.int32)
+    return blots_of(~grown(step > EDGE_STEP, 3), connectivity=4).labels

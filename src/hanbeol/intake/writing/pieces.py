@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy.ndimage import find_objects, minimum_filter1d
 
 from hanbeol.intake.ink import Grey, resized
+from hanbeol.intake.writing.blots import blots_of
 from hanbeol.intake.writing.lines import Line
 from hanbeol.intake.writing.tracks import Floats
 
@@ -70,12 +71,12 @@ def cut_into_pieces(line: Line, height: float) -> Pieces | None:
     marks = ink > min(100, ink.max() // 2)
     if not marks.any():
         return None
-    coverage = ink / np.float32(255)
+    coverage = np.divide(ink, 255, dtype=np.float32)
     # Ink over half the outline: unlike a distance transform, this also measures a hairline.
     stroke = max(0.7, 2 * float(coverage.sum()) / float(_outline(coverage)))
     # A speck too slight to be a piece must not stretch the piece that it falls in.
-    _, blots, stats, _ = cv2.connectedComponentsWithStats(marks.view(np.uint8))
-    marks &= (stats[:, cv2.CC_STAT_AREA] > 1.3 * LEAST_PIECE * stroke * HEIGHT)[blots]
+    blots = blots_of(marks)
+    marks &= (blots.areas > 1.3 * LEAST_PIECE * stroke * HEIGHT)[blots.labels]
     if not marks.any():
         return None
     seams = _seams(coverage, float(line.middle.mean()) * HEIGHT / height, stroke)

@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hanbeol.intake.ink import Grey, letter_size, stroke_width
+from hanbeol.intake.writing.blots import Blots, blots_of, without_blots_in
 from hanbeol.intake.writing.evidence import Evidence
 from hanbeol.intake.writing.layout import lay_out
 from hanbeol.intake.writing.leaf import Leaf
 from hanbeol.intake.writing.lines import Line
-from hanbeol.intake.writing.rules import without_blots_in
 
 FEWEST_CELLS = 4
 ON_THE_RULES = 0.15
@@ -44,10 +44,8 @@ def without_prompt_cells(leaf: Leaf) -> Leaf:
     ruled = cv2.dilate(
         np.maximum(leaf.level_rules, leaf.upright_rules), np.ones((2 * step + 1,) * 2, np.uint8)
     )
-    _, _, stats, _ = cv2.connectedComponentsWithStats(
-        (ruled[::step, ::step] == 0).view(np.uint8), connectivity=4
-    )
-    cells, area = stats[:, :4], stats[:, cv2.CC_STAT_AREA]
+    _, corners, sides, area, _ = blots_of(ruled[::step, ::step] == 0, connectivity=4)
+    cells = np.c_[corners, sides]
     closed = (area > 0.7 * cells[:, 2] * cells[:, 3]) & (cells[:, 2:].min(1) * step > 0.4 * leaf.size)
     closed[0] = False
     marks = leaf.ink[::step, ::step] > 127
@@ -79,23 +77,23 @@ def _blank_corners(cells: list[Grey]) -> None:
         turned = [cell[::rows, ::columns] for cell in inked]
         reach = np.array([_corner_reach(cell) for cell in turned])
         if (reach > 0).all(1).mean() > MOST_CELLS:
-            down, across = np.percentile(reach, 60, axis=0) + 0.04
+            across, down = np.percentile(reach, 60, axis=0) + 0.04
             for cell in turned:
-                _, blots, stats, _ = cv2.connectedComponentsWithStats((cell > 0).view(np.uint8))
-                cell[(_far_ends(stats, cell) <= (down, across)).all(1)[blots]] = 0
+                blots = blots_of(cell > 0)
+                cell[np.all(_far_ends(blots) <= np.array([across, down]), axis=1)[blots.labels]] = 0
             return
 
 
 def _corner_reach(cell: Grey) -> NDArray[np.float64]:
-    """How far down and across the blots in the top left corner reach, if they make a letter; else 0."""
-    stats = cv2.connectedComponentsWithStats((cell > 100).view(np.uint8))[2][1:]
-    ends = _far_ends(stats, cell)
-    inside = (ends < CORNER).all(1) & (stats[:, :2] < 0.3 * np.array(cell.shape[::-1])).all(1)
+    """How far across and down the blots in the top left corner reach, as shares of the cell; 0 for none."""
+    blots = blots_of(cell > 100)
+    ends = _far_ends(blots)
+    inside = (ends < CORNER).all(1) & (blots.corners < 0.3 * np.array(cell.shape[::-1])).all(1)
     return ends[inside].max(0, initial=0)
 
 
-def _far_ends(stats: NDArray[np.integer], cell: Grey) -> NDArray[np.float64]:
-    return (stats[:, 1::-1] + stats[:, 3:1:-1]) / cell.shape
+def _far_ends(blots: Blots) -> NDArray[np.float64]:
+    return (blots.corners + blots.sides) / blots.labels.shape[::-1]
 
 
 def without_prompt_lines(evidence: Evidence, syllables: str) -> Evidence:
@@ -122,7 +120,7 @@ def _without_bands(leaf: Leaf, lines: list[Line]) -> Leaf:
         cv2.polylines(
             bands, [np.c_[columns, middle][::8].astype(np.int32)], False, 1, round(1.5 * line.height)
         )
-    return replace(leaf, ink=without_blots_in(leaf.ink, bands))
+    return replace(leaf, ink=without_blots_in(leaf.ink, bands > 0))
 
 
 def _prompt_lines(lines: list[_ReadLine], text: str) -> list[int]:

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from hanbeol.intake.ink import Grey, pen_darkness
+from hanbeol.intake.writing.blots import blots_of
 
 # In letters: a rule is straight over the first length, and its pieces add up to the second.
 STRAIGHT, LONG = 2.6, 4.0
@@ -34,20 +35,13 @@ def without_rules(dark: Grey, size: float, stroke: float) -> tuple[Grey, Grey, G
     return clean, level, upright
 
 
-def without_blots_in(ink: Grey, region: Grey) -> Grey:
-    """The ink less each blot that lies in the region, all but a tip."""
-    count, blots = cv2.connectedComponents((ink > 0).view(np.uint8))
-    outside = np.bincount(blots[region == 0], minlength=count)
-    return ink * (outside > 0.15 * np.bincount(blots.ravel()))[blots]
-
-
 def _level_rules(dark: Grey, size: float, pen: float) -> Grey:
     """The darkness of the rules that run from left to right, widened a little; elsewhere 0."""
     height, width = dark.shape
     step = max(1, round(size / SQUEEZED))
     # The least of each stretch, so that the gap between two letters still breaks a run.
     thick = cv2.erode(cv2.dilate(dark, np.ones((3, 1), np.uint8)), np.ones((1, step), np.uint8))
-    squeezed = np.ascontiguousarray(thick[:, step // 2 :: step])
+    squeezed = np.ascontiguousarray(thick[:, step // 2 :: step], np.uint8)
     if squeezed.shape[1] < LONG * size / step:
         return np.zeros_like(dark)
     length = round(STRAIGHT * size / step) | 1
@@ -55,10 +49,10 @@ def _level_rules(dark: Grey, size: float, pen: float) -> Grey:
     straight = np.zeros_like(squeezed)
     for rise in rises:
         straight = np.maximum(straight, _opened(squeezed, length, rise))
-    _, labels, stats, _ = cv2.connectedComponentsWithStats((straight > PALEST * pen).view(np.uint8))
-    is_rule = stats[:, cv2.CC_STAT_WIDTH] * step >= LONG * size
+    blots = blots_of(straight > PALEST * pen)
+    is_rule = blots.sides[:, 0] * step >= LONG * size
     is_rule[0] = False
-    rules = cv2.dilate(straight * is_rule[labels], np.ones((1, 3), np.uint8))
+    rules = cv2.dilate(straight * is_rule[blots.labels], np.ones((1, 3), np.uint8))
     found = np.zeros((height, width + step), np.uint8)
     found[:, : rules.shape[1] * step] = np.repeat(rules, step, 1)
     return np.ascontiguousarray(found[:, :width])

@@ -70,7 +70,7 @@ class _View:
         for count, stride in (9, 3), (5, 1), (5, 1):
             steps = np.linspace(-1, 1, count)
             trials = product(angle + play * steps, fan + fan_play * steps)
-            angle, fan = max(trials, key=lambda trial: self.sharpness(*trial, stride))
+            angle, fan = max(trials, key=lambda trial: self.sharpness(trial[0], trial[1], stride))
             play, fan_play = (1.5 * each / (count - 1) for each in (play, fan_play))
         for plainer in (0.0, 0.0), (angle, 0.0):
             if abs(plainer[0] - start) < 0.1 and WORTHWHILE * self.sharpness(*plainer) > self.sharpness(

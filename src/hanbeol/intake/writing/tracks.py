@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy.ndimage import find_objects, gaussian_filter1d
 
 from hanbeol.intake.ink import Grey, resized
+from hanbeol.intake.writing.blots import blots_of, grown
 
 # A line's height in pixels, on the small copy in which ridges are sought.
 LETTER = 8
@@ -26,7 +27,7 @@ class Track:
     x: Floats
     y: Floats
 
-    def at(self, x: NDArray[np.number]) -> Floats:
+    def at(self, x: NDArray[np.floating | np.integer]) -> Floats:
         return np.interp(x, self.x, self.y)
 
 
@@ -62,7 +63,7 @@ def _overshadowed(small: Grey, tracks: list[Track]) -> list[Track]:
     for track in tracks:
         cv2.polylines(rest, [np.c_[track.x, track.y].astype(np.int32)], False, 0, round(1.3 * LETTER))
     strong = cv2.blur(rest, (LETTER, LETTER)) > 0.5 * np.median(cv2.blur(small, (LETTER, LETTER))[small > 15])
-    found = _joined(_crests(rest * cv2.dilate(strong.view(np.uint8), np.ones((LETTER, LETTER), np.uint8))))
+    found = _joined(_crests(rest * grown(strong, LETTER)))
     return [each for each in found if all(_distance(track, each) > LETTER for track in tracks)]
 
 
@@ -76,7 +77,7 @@ def _crests(small: Grey) -> list[Track]:
     if not crest.any():
         return []
     typical = np.quantile(ridges[crest], 0.5, weights=ridges[crest], method="inverted_cdf")
-    labels = cv2.connectedComponents((crest & (ridges > LOWEST_RIDGE * typical)).view(np.uint8))[1]
+    labels = blots_of(crest & (ridges > LOWEST_RIDGE * typical)).labels
     found = []
     for label, (rows, columns) in enumerate(find_objects(labels), 1):
         heights = ridges[rows, columns] * (labels[rows, columns] == label)
