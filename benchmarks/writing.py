@@ -1,11 +1,15 @@
 """Cut simulated pages of free writing, and print how many syllables come back right.
 
 python benchmarks/writing.py FONTS [--pages 2] [--only lined]
+
+A cut is damaged if it is the right syllable with ink lost or gained, and wrong if it is another.
+The counts are before the quality control.
 """
 
 import argparse
 import logging
 import sys
+import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -17,12 +21,13 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from sheet_simulator import Camera
+from sheet_simulator import Camera, photograph
 from writing_simulator import PROSE, Hand, Written, aged, syllables, write
 
 from hanbeol.errors import HanbeolError
 from hanbeol.glyphs.fonts import FontFile
 from hanbeol.intake.cuts import Page
+from hanbeol.intake.cutting import cut
 from hanbeol.intake.writing import cut_writing
 from hanbeol.training.corpus import find_fonts
 
@@ -66,6 +71,20 @@ def pages(fonts: list[Path], kind: str, count: int) -> Iterator[tuple[str, Writt
         yield text, written, page
 
 
+def time_full_pages(font: FontFile) -> None:
+    """The whole of `cut`, from a 12-megapixel JPEG of a lined A4 page to verified glyphs."""
+    camera = Camera(megapixels=12, tilt=22, lean=40, turn=8, shadow=0.5, curl=6, blur=0.1)
+    for text, size in (PROSE, 10), (3 * PROSE, 6.5):
+        hand = Hand(size=size, gap=0.05, leading=1.4, ruling="lined")
+        with tempfile.TemporaryDirectory() as folder:
+            file = Path(folder, "page.jpg")
+            file.write_bytes(photograph(write(text, font, hand, (210, 297)).paper, camera))
+            began = time.process_time()
+            kept = len(cut(file, text=text).references)
+        seconds = time.process_time() - began
+        print(f"12 megapixels: {kept} of {len(syllables(text))} kept in {seconds:.1f} s of CPU")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
@@ -83,13 +102,15 @@ def main() -> None:
         for text, written, page in pages(fonts, kind, options.pages):
             began = time.process_time()
             try:
-                cuts = [cut for cut in cut_writing([page], text) if not cut.fault]
+                cuts = [each for each in cut_writing([page], text) if not each.fault]
             except HanbeolError:
                 cuts = []
             seconds.append(time.process_time() - began)
             tally.update(written.judge(cuts, page), all=len(syllables(text)))
         counts = " | ".join(str(tally[key]) for key in ("all", "right", "damaged", "wrong"))
         print(f"| {kind} | {counts} | {np.median(seconds):.1f} |", flush=True)
+    if not options.only:
+        time_full_pages(FontFile(fonts[0]))
 
 
 if __name__ == "__main__":

@@ -112,6 +112,15 @@ def test_a_syllable_that_the_text_lacks_is_named(written, page):
     assert set(written.judge(labelled(cuts), page)) == {"right"}
 
 
+def test_a_line_that_the_text_lacks_is_named(caplog):
+    lines = ["어제는 비가 많이 와서", "집에서 책을 읽었다", "창밖으로 보이는 나무"]
+    page = write("\n".join(lines), nanum(), Hand(size=7), PAPER).page(zoom=0.5)
+    assert spelled(cut_writing([page], f"{lines[0]}\n{lines[2]}")) == syllables(lines[0] + lines[2])
+    assert caplog.messages == [
+        "page.jpg: writing like 집에서책을읽었다 is not in the text, after line 1, syllable 9 (서)"
+    ]
+
+
 def test_a_changed_syllable_keeps_its_place_for_the_quality_control(written, page):
     cuts = cut_writing([page], TEXT.replace("책을", "공을"))
     wrong = [cut for cut, verdict in zip(cuts, written.judge(cuts, page), strict=True) if verdict == "wrong"]

@@ -1,6 +1,7 @@
 """Judge an alignment: which labels are certain, and where the text and the page disagree."""
 
 import logging
+from bisect import bisect
 from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -23,7 +24,7 @@ LONGEST_DOUBT = 5
 STRAY_MARK = 1.5
 # The cost of a shape that is far from a syllable's size, or was cut out through its neighbours.
 ILL_CUT = 3.0
-QUOTED = 12
+PASSAGE, QUOTED = 4, 12
 
 
 class Label(NamedTuple):
@@ -52,9 +53,12 @@ def labels_of(steps: Sequence[Step], evidence: Evidence, tokens: Sequence[Token]
         misread = sum(tokens[token].kind is Kind.SYLLABLE for token in placed) - 2
         if not unbroken or misread >= LONGEST_DOUBT:
             for index in range(start, stop):
-                before = next((tokens[at] for _, at, *_ in reversed(labels[:index]) if at is not None), None)
-                labels[index] = labels[index]._replace(fault=_fault(labels[index], before, evidence))
-    return [_unless_ill_cut(label, evidence, tokens) for label in labels]
+                fault = _fault(labels[index], _after(labels[:index], tokens), evidence)
+                labels[index] = labels[index]._replace(fault=fault)
+    groups = [list(group) for _, group in groupby(labels, key=lambda label: label.token is None)]
+    # A passage that the text lacks gets one warning, and not one for each of its characters.
+    groups = [group for group in groups if group[0].token is not None or len(group) < PASSAGE]
+    return [_unless_ill_cut(label, evidence, tokens) for group in groups for label in group]
 
 
 def agrees(labels: Sequence[Label], evidence: Evidence, tokens: Sequence[Token]) -> bool:
@@ -75,11 +79,32 @@ def warn_of_missing(tokens: Sequence[Token], found: set[int]) -> None:
         if not is_found:
             missing = [token for _, token in group]
             first, last = missing[0], missing[-1]
-            place = first.place + (
-                f" to {last.place if last.line > first.line else last.number}" if missing[1:] else ""
-            )
-            quoted = "".join(token.char for token in missing[:QUOTED]) + "…" * (len(missing) > QUOTED)
+            end = last.place if last.line > first.line else last.number
+            place = f"{first.place} to {end}" if len(missing) > 1 else first.place
+            quoted = _quoted([token.char for token in missing])
             log.warning("%s: %s is in the text, but was not found in the writing", place, quoted)
+
+
+def warn_of_untranscribed(labels: Sequence[Label], evidence: Evidence, tokens: Sequence[Token]) -> None:
+    """Name the legible writing that the alignment passed over, such as a line that the text lacks."""
+    runs, used = evidence.runs, np.zeros(len(evidence.runs.stray), bool)
+    for label in labels:
+        used[runs.start[label.run] : runs.stop[label.run]] = True
+    legible = evidence.path[evidence.any_syllable[evidence.path] < STRAY_MARK]
+    passed = [run for run in legible if not used[runs.start[run] : runs.stop[run]].any()]
+    starts = [runs.start[label.run] for label in labels]
+    for count, group in groupby(passed, key=lambda run: bisect(starts, runs.start[run])):
+        seen, name = _quoted(list(map(evidence.likeliest, group))), evidence.layout.leaf.name
+        log.warning("%s: writing like %s is not in the text, %s", name, seen, _after(labels[:count], tokens))
+
+
+def _quoted(chars: Sequence[str]) -> str:
+    return "".join(chars[:QUOTED]) + "…" * (len(chars) > QUOTED)
+
+
+def _after(labels: Sequence[Label], tokens: Sequence[Token]) -> str:
+    last = next((tokens[label.token] for label in reversed(labels) if label.token is not None), None)
+    return f"after {last.place} ({last.char})" if last else "at the start of the page"
 
 
 def _unless_ill_cut(label: Label, evidence: Evidence, tokens: Sequence[Token]) -> Label:
@@ -98,8 +123,7 @@ def _unconfirmed_stretches(labels: Sequence[Label]) -> list[list[int]]:
     return np.flatnonzero(np.diff(flags)).reshape(-1, 2).tolist()
 
 
-def _fault(label: Label, before: Token | None, evidence: Evidence) -> str:
+def _fault(label: Label, where: str, evidence: Evidence) -> str:
     if label.token is not None:
         return "the text and the page disagree around here, so its label is uncertain"
-    where = f"after {before.place} ({before.char})" if before else "before the text begins"
     return f"it looks like {evidence.likeliest(label.run)}, and is on the page but not in the text, {where}"

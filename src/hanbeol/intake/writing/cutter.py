@@ -9,7 +9,7 @@ import numpy as np
 from hanbeol.errors import HanbeolError
 from hanbeol.intake.cuts import Cut, Page
 from hanbeol.intake.transcription import Kind, Token, tokens_of
-from hanbeol.intake.writing.agreement import Label, agrees, labels_of, warn_of_missing
+from hanbeol.intake.writing.agreement import Label, agrees, labels_of, warn_of_missing, warn_of_untranscribed
 from hanbeol.intake.writing.alignment import align
 from hanbeol.intake.writing.evidence import Evidence
 from hanbeol.intake.writing.frame import Placed, in_one_frame
@@ -89,6 +89,7 @@ def _cut_page(
                 f"{page.name} does not match the text from {tokens[min(cursor, len(tokens) - 1)].place} on: "
                 f"it seems to begin {seen}. Give what is written on the page, or a sharper picture of it"
             )
+        warn_of_untranscribed(labels, evidence, tokens)
     return [_lifted(evidence, label, tokens, number, place) for place, label in enumerate(labels, 1)]
 
 
