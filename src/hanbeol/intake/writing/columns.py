@@ -1,6 +1,6 @@
 """The columns of a printed book, in which a stretch may hold a note in two rows of small letters.
 
-As everywhere in this package, the leaf has been turned so that its columns run from left to right.
+The leaf has been turned so that its columns run from left to right.
 """
 
 from collections.abc import Iterator
@@ -24,13 +24,15 @@ PITCHES = np.geomspace(1.3, 4.6, 20)
 LOOSE, TIGHT = 0.1, 0.05
 # A border between columns crosses less than this share of the writing that a column's middle does.
 CLEAR = 0.25
+# The most that a column of another width costs.
 ODD_COLUMN = 0.45
 # The share of a border's length that shows a rule, on a ruled page.
 RULED = 0.3
-# In a note, the middle of the column has less than this share of the ink that its two sides have.
+# In a note, each side of the column has over this share of the ink that its middle has.
 HOLLOW = 0.9
 # In columns' widths: the evidence that it takes to begin or end a note.
 CHANGE = 0.1
+# The share of a column's width that a large letter fills, in a book with notes.
 LARGE_LETTER = 0.68
 # A page has notes if one is this many columns' widths long, and fills this share of each half.
 SHORTEST_NOTE, FILLED = 1.6, 0.6

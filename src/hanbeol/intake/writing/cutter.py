@@ -22,11 +22,16 @@ log = logging.getLogger(__name__)
 DIRECTIONS = ("auto", "horizontal", "vertical")
 # A syllable's side in the page's pixels: under the first it gives a rough font, under the second none.
 COARSE, UNUSABLE = 32, 9
+NOTE = "a small two-row note, where there is larger text"
 ASIDES = {
     Kind.HANJA: "Hanja",
     Kind.ARCHAIC: "an archaic syllable",
     Kind.LETTER: "not a syllable, so its label cannot be checked",
 }
+
+
+class _NothingToCut(HanbeolError):
+    """A blank or unrelated page, which stops the job only if every page is so."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,35 +51,29 @@ def cut_writing(pages: Iterable[Page], text: str | None, direction: str = "auto"
     problems = []
     for number, page in enumerate(pages):
         cursor = next((each.token + 1 for each in reversed(found) if each.token is not None), 0)
-        result = _cut_page(page, number, tokens, cursor, direction)
-        if isinstance(result, str):
-            problems.append(result)
-        else:
-            found += result
+        try:
+            found += _cut_page(page, number, tokens, cursor, direction)
+        except _NothingToCut as problem:
+            problems.append(str(problem))
     if not found:
         raise HanbeolError("\n".join(problems) or "there are no pages to cut")
     for problem in problems:
         log.warning("%s", problem)
     warn_of_missing(tokens, {each.token for each in found if each.token is not None})
     has_large = any(not (each.note or each.cut.fault or each.cut.aside) for each in found)
-    cuts = []
-    for each, glyph in zip(found, in_one_frame([each.placed for each in found]), strict=True):
-        small = (
-            "a small two-row note, where there is larger text" if each.note and has_large and tokens else None
-        )
-        cuts.append(replace(each.cut, glyph=glyph, aside=each.cut.aside or small))
-    return cuts
+    note = NOTE if has_large and tokens else None
+    return [
+        replace(each.cut, glyph=glyph, aside=each.cut.aside or (note if each.note else None))
+        for each, glyph in zip(found, in_one_frame([each.placed for each in found]), strict=True)
+    ]
 
 
-def _cut_page(
-    page: Page, number: int, tokens: Sequence[Token], cursor: int, direction: str
-) -> list[_Found] | str:
-    """What is on the page, or else why it gives nothing."""
+def _cut_page(page: Page, number: int, tokens: Sequence[Token], cursor: int, direction: str) -> list[_Found]:
     syllables = "".join(token.char for token in tokens if token.kind is Kind.SYLLABLE)
     leaf = lay_flat(page)
     evidence = leaf and oriented(without_prompt_cells(leaf), syllables, direction)
     if not evidence or not len(evidence.path):
-        return (
+        raise _NothingToCut(
             f"{page.name} shows no writing: check that it is the right file, and that the pen is dark enough"
         )
     _check_resolution(evidence)
@@ -85,7 +84,7 @@ def _cut_page(
         labels = labels_of(align(evidence, tokens, cursor), evidence, tokens)
         if not agrees(labels, evidence, tokens):
             seen = "".join(map(evidence.likeliest, evidence.path[:12]))
-            return (
+            raise _NothingToCut(
                 f"{page.name} does not match the text from {tokens[min(cursor, len(tokens) - 1)].place} on: "
                 f"it seems to begin {seen}. Give what is written on the page, or a sharper picture of it"
             )

@@ -22,6 +22,7 @@ SMALLEST_LETTER, LARGEST_LETTER = 36, 84
 MOST_PIXELS = 12_000_000
 # A page that is enlarged by more than this has pale, thin strokes, and is sharpened by so much.
 COARSE_ZOOM, SHARPENING = 1.8, 0.6
+# Squared paper has more meshes than this, and room for about so many letters along it.
 MANY_MESHES, LETTERS_A_PAGE = 100, 35
 # In pixels: the paper's edge on the survey, and blots that are too small to be writing on the leaf.
 EDGE, SPECK = 3, 8

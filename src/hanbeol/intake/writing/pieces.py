@@ -17,7 +17,9 @@ from hanbeol.intake.writing.tracks import Floats
 HEIGHT = 44
 # What a seam pays for each pixel that it moves sideways, in pixels of ink.
 SWERVE = 0.06
+# A stroke across this share of the line is the upright of a vowel.
 UPRIGHT = 0.6
+# The most strokes that a seam may cut through.
 MOST_SEVERED = 3.5
 # Fine strokes that touch side by side do so over several of their widths.
 FINEST_STROKE = 3.5

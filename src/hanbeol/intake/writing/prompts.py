@@ -18,6 +18,7 @@ from hanbeol.intake.writing.leaf import Leaf
 from hanbeol.intake.writing.lines import Line
 
 FEWEST_CELLS = 4
+# The most of a form's ink that touches its rules.
 ON_THE_RULES = 0.15
 # In letters. Anything longer is a ruled line or column.
 LARGEST_CELL = 10
@@ -69,7 +70,7 @@ def without_prompt_cells(leaf: Leaf) -> Leaf:
 
 
 def _blank_corners(cells: list[Grey]) -> None:
-    """Blank, in place, the blots that keep to one corner, if most cells have such and a gap around them."""
+    """Blank, in place, the blots that keep to one corner, if most cells have such."""
     inked = [cell for cell in cells if cell.any()]
     if len(inked) < FEWEST_CELLS:
         return
