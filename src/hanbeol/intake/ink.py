@@ -26,7 +26,7 @@ PALEST_STROKE, PALE = 0.7, 0.6
 # Grey levels out of 255. Under this, the brightest part of a photo is mostly sensor noise.
 DARKEST_PAPER = 40
 # The width of a stroke's edge, as a share of a letter, at which neighbouring strokes run together.
-WIDEST_EDGE = 0.16
+WIDEST_EDGE = 0.135
 
 
 @dataclass(frozen=True, eq=False)

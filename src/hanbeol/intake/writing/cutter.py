@@ -97,8 +97,8 @@ def _check_resolution(evidence: Evidence) -> None:
     side = round(np.median([layout.lifted(run, "", "").box.side for run in evidence.sample()]))
     if side < UNUSABLE:
         raise HanbeolError(
-            f"{layout.leaf.name} has only about {side} pixels a character, too few to show the strokes: "
-            "scan it at a higher resolution, or photograph it closer"
+            f"{layout.leaf.name} is too small or too blurred to use, with marks of about {side} pixels: "
+            "scan it at a higher resolution, or photograph it closer and hold the camera still"
         )
     if side < COARSE:
         log.warning(
