@@ -35,6 +35,8 @@ log = logging.getLogger(__name__)
 MOST_REFERENCES = 640
 # Real handwriting stays well under this misfit.
 UNLIKE_HANGUL = 4.6
+# In a printed style the extras keep only this share of their bends, which chase serifs that they lack.
+RULED_BEND = 0.25
 CHARACTERS_AT_ONCE, PARTS_AT_ONCE, MOST_THREADS = 400, 256, 4
 
 
@@ -50,7 +52,9 @@ class StrokesEngine:
             with stage("place the strokes"):
                 shapes, points = self._skeletons(style, SYLLABLES, pool)
                 parts = share_parts(shapes, open_up(points, shapes, topology), topology)
-                extra_shapes, extra_points = self._skeletons(style, extras, pool)
+                extra_shapes, extra_points = self._skeletons(
+                    style, extras, pool, RULED_BEND if pen.rules_upright else 1
+                )
                 radius = usual_radius(shapes, points, topology)
                 extra_points = evened(extras, extra_points[:, 0], extra_shapes[:, 0], topology, radius)
             with stage("ink the parts"):
@@ -76,11 +80,12 @@ class StrokesEngine:
         return style, Pen.of(references, axes)
 
     def _skeletons(
-        self, style: Style, chars: str, pool: Executor
+        self, style: Style, chars: str, pool: Executor, bend: float = 1
     ) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
         shapes = self.network.shapes(chars)
-        batches = pool.map(lambda batch: style(batch).points.numpy(), shapes.split(CHARACTERS_AT_ONCE))
-        return shapes.numpy(), np.concatenate(list(batches))
+        drawn = pool.map(style, shapes.split(CHARACTERS_AT_ONCE))
+        batches = (batch.points - (1 - bend) * batch.bend * torch.tensor([1, 1, 0]) for batch in drawn)
+        return shapes.numpy(), torch.cat(list(batches)).numpy()
 
 
 @contextmanager

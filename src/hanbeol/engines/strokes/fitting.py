@@ -1,69 +1,94 @@
 """Find the most probable style, given the references' medial axes."""
 
 import math
+from collections.abc import Iterator
+from itertools import islice
 
 import torch
 from torch import Tensor
 
 from hanbeol.engines.strokes.misfit import bounds, misfit, strain
-from hanbeol.engines.strokes.network import Network
+from hanbeol.engines.strokes.network import Network, Skeletons
 from hanbeol.engines.strokes.style import AFFINE, Style, placed, posed
 
-STEPS, RATE, BATCH = 100, 0.15, 64
+# The steps for one batch of references. More references get more, by this power of their number.
+STEPS, GROWTH, BATCH = 100, 0.45, 64
+RATE = 0.15
+# The share of the steps over which the finer departures warm up, so that strokes first find their own ink.
+WARM_UP = 0.25
 # How much one reference's misfit counts against the priors.
 EVIDENCE = 40.0
-STRAIN = 1.0
-# No one writes a syllable the same way twice. These are the standard deviations of what a single
-# reference may differ by, as a whole and in each part, without that being taken for style.
-SCATTER, PART_SCATTER = 0.4, 0.4
-# A tight crop says nothing of its height in the line.
-LOOSE_SCATTER = 8.0
 # A reference counts for less once its misfit is this many times the median.
 OUTLIER = 1.25
-WARM = 0.25
-DAMPING = 1.0
+# The standard deviation of the scatter starts in the middle of these, and stays between the outer two.
+LEAST_SCATTER, FIRST_SCATTER, MOST_SCATTER = 0.15, 0.5, 4.0
+# The prior shrinks the scatter that is seen, so the true one is this much larger.
+UNSHRINK = 1.4
+# A tight crop says nothing of its height in the line, which is this number of an affine departure.
+LOOSE_SCATTER, RISE = 8.0, 5
 
 
 def fit(network: Network, shapes: Tensor, axes: Tensor, is_loose: Tensor, seed: int) -> tuple[Style, Tensor]:
     """The style, and how badly it fits each reference."""
-    count, generator = len(shapes), torch.Generator().manual_seed(seed)
-    style = Style(network, shapes)
-    scatter = torch.zeros(count, 4, len(AFFINE))
-    spread = torch.tensor([SCATTER, *[PART_SCATTER] * 3])[:, None].repeat(count, 1, len(AFFINE))
-    spread[is_loose, 0, 5] = LOOSE_SCATTER
-    ink_centres = (axes[..., 0].amin(1) + axes[..., 0].amax(1)) / 2
-    misfits = torch.ones(count)
-    unknowns = [tensor.requires_grad_() for tensor in (*style.departures, scatter)]
-    adam = _Adam(unknowns)
-
-    steps = round(STEPS * max(1, count / BATCH) ** 0.45)
-    rounds = (
-        rows
-        for _ in range(steps)
-        for rows in torch.randperm(count, generator=generator).tensor_split(-(-count // BATCH))
-    )
-    for step, rows in zip(range(steps), rounds, strict=False):
-        drawn, own = style(shapes[rows]), (scatter * spread)[rows]
-        points = posed(placed(drawn.points, drawn.used, own[:, 1:]), own[:, :1])
-        low, high = bounds(points[..., :1], drawn.used)
-        points = points + (ink_centres[rows, None] - (low + high) / 2)[..., None, None] * torch.tensor(
-            [1, 0, 0]
-        )
-        points = points + own[:, 0, 4, None, None, None] * torch.tensor([1, 0, 0])
-        errors = misfit(points, drawn.used, drawn.joined, axes[rows])
+    count, style, scatter = len(shapes), Style(network, shapes), _Scatter(is_loose)
+    unknowns = [tensor.requires_grad_() for tensor in (*style.departures, scatter.whitened)]
+    adam, misfits = _Adam(unknowns), torch.ones(count)
+    steps = round(STEPS * max(1, count / BATCH) ** GROWTH)
+    for step, rows in enumerate(islice(_batches(count, seed), steps)):
+        drawn = style(shapes[rows])
+        errors = misfit(scatter.apply(drawn, rows, axes[rows]), drawn.used, drawn.joined, axes[rows])
         misfits[rows] = errors.detach()
         trust = (OUTLIER * misfits[rows].median() / misfits[rows]).clamp(max=1).square()
-        loss = EVIDENCE * count * (trust * errors + STRAIN * strain(drawn)).mean()
+        loss = EVIDENCE * count * (trust * errors + strain(drawn)).mean()
         # The prior of each unknown is a standard normal, whose gradient is the unknown itself.
         gradients = [
             g + u.detach() for g, u in zip(torch.autograd.grad(loss, unknowns), unknowns, strict=True)
         ]
-        share = step / steps
-        rate = RATE * (0.52 + 0.48 * math.cos(math.pi * share))
-        adam.step(gradients, [rate, *[rate * min(1, (share / WARM) ** 2)] * 3, rate])
+        rate = RATE * (0.52 + 0.48 * math.cos(math.pi * step / steps))
+        warm = rate * min(1, step / steps / WARM_UP) ** 2
+        adam.step(gradients, [rate, warm, warm, warm, rate])
+        if step > WARM_UP * steps / 5:
+            scatter.reestimate()
     for tensor in unknowns:
         tensor.requires_grad_(False)
     return style, misfits
+
+
+class _Scatter:
+    """No one writes a syllable the same way twice, and that must not be taken for style.
+
+    So each reference has affine departures of its own, as a whole and in each part. How large they
+    may be is estimated as the fit goes: a printed face has next to none.
+    """
+
+    def __init__(self, is_loose: Tensor) -> None:
+        self.is_loose = is_loose
+        self.whitened = torch.zeros(len(is_loose), 4, len(AFFINE))
+        self.deviation = torch.full_like(self.whitened, FIRST_SCATTER)
+        self.deviation[is_loose, 0, RISE] = LOOSE_SCATTER
+
+    def apply(self, drawn: Skeletons, rows: Tensor, axes: Tensor) -> Tensor:
+        """The points, centred from left to right as their ink is, and then scattered."""
+        low, high = bounds(drawn.points[..., :1], drawn.used)
+        ink_centres = (axes[..., :1].amin(1) + axes[..., :1].amax(1)) / 2
+        points = drawn.points + (ink_centres - (low + high) / 2)[..., None, None] * torch.tensor([1, 0, 0])
+        own = (self.whitened * self.deviation)[rows]
+        return posed(placed(points, drawn.used, own[:, 1:]), own[:, :1])
+
+    @torch.no_grad()
+    def reestimate(self) -> None:
+        own = self.whitened * self.deviation
+        seen = UNSHRINK * own.std(0, correction=0)
+        self.deviation.lerp_(seen.clamp(LEAST_SCATTER, MOST_SCATTER), 0.2)
+        self.deviation[self.is_loose, 0, RISE] = LOOSE_SCATTER
+        # What all references share is style: letting go of it here hands it over.
+        self.whitened.copy_((own - 0.1 * own.mean(0)) / self.deviation)
+
+
+def _batches(count: int, seed: int) -> Iterator[Tensor]:
+    generator = torch.Generator().manual_seed(seed)
+    while True:
+        yield from torch.randperm(count, generator=generator).tensor_split(math.ceil(count / BATCH))
 
 
 class _Adam:
@@ -77,10 +102,10 @@ class _Adam:
     @torch.no_grad()
     def step(self, gradients: list[Tensor], rates: list[float]) -> None:
         self.steps += 1
-        for unknown, mean, square, gradient, rate in zip(
-            self.unknowns, self.means, self.squares, gradients, rates, strict=True
-        ):
+        state = zip(self.unknowns, self.means, self.squares, gradients, rates, strict=True)
+        for unknown, mean, square, gradient, rate in state:
             mean.lerp_(gradient, 0.15)
             square.lerp_(gradient.square(), 0.05)
-            scale = (square / (1 - 0.95**self.steps)).sqrt_().add_(DAMPING)
+            # Plus the prior's own curvature, so that what the references say nothing of does not wander.
+            scale = (square / (1 - 0.95**self.steps)).sqrt_().add_(1)
             unknown.addcdiv_(mean, scale, value=-rate / (1 - 0.85**self.steps))

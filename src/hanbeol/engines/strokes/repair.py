@@ -22,6 +22,8 @@ MOVED, MOST_SQUEEZE = 0.45, 0.15
 TICKS = {"ㅊ": 0, "ㅎ": 0, "ㄶ": 1, "ㅀ": 1}
 # The paper between a flat tick and its bar, and how far an upright one stands out.
 TICK_GAP, TICK_HEIGHT = 0.7, 4.0
+# A tick whose middle is nearer to its bar than this share of their two radii cannot be seen.
+HIDDEN = 0.5
 # Letters whose plain tops or bottoms are this close share a line.
 SAME_LINE = 1.2
 
@@ -85,16 +87,27 @@ def evened(
 
 
 def _tick_raised(parts: Points, stroke_of: NDArray[np.int16], stroke: int) -> Points:
-    """A flat tick is lifted clear of its bar, and one that stands on the bar is drawn out."""
-    tick, bar = parts[:, stroke_of == stroke], parts[:, stroke_of == stroke + 1]
-    heights = _beside(tick, bar, Y)[0] - tick[..., Y]
-    reach = np.abs(tick[:, -1] - tick[:, 0])
-    is_flat = (reach[:, X] > 1.5 * reach[:, Y]) & (reach[:, X] > tick[..., RADIUS].mean(1))
-    touching = tick[..., RADIUS].mean(1) + bar[..., RADIUS].mean(1)
-    lift = (touching + TICK_GAP - heights.mean(1)).clip(0)[:, None]
-    to_the_top = (heights - heights.min(1, keepdims=True)) / (np.ptp(heights, axis=1, keepdims=True) + 1e-3)
-    stretch = (np.maximum(TICK_HEIGHT, touching) - heights.max(1)).clip(0)[:, None] * to_the_top
-    parts[:, stroke_of == stroke, Y] -= np.where(is_flat[:, None], lift, stretch)
+    """One jamo's forms: a flat tick is lifted clear of its bar, and any other is drawn out of it."""
+    in_tick = stroke_of == stroke
+    tick, bar = parts[:, in_tick], parts[:, stroke_of == stroke + 1]
+    bar_level, _ = _beside(parts, bar, Y)
+    touching = tick[..., RADIUS].mean(1, keepdims=True) + bar[..., RADIUS].mean(1, keepdims=True)
+    heights, reach = bar_level[:, in_tick] - tick[..., Y], np.median(np.abs(tick[:, -1] - tick[:, 0]), axis=0)
+    wanted = np.maximum(TICK_HEIGHT, touching)
+    if np.median(heights.mean(1, keepdims=True) / touching) < HIDDEN:
+        # The skeleton has sunk into the bar, which is how the network draws a short upright tick.
+        tick[..., X] = tick[..., X].mean(1, keepdims=True)
+        tick[..., Y] = bar_level[:, in_tick].mean(1, keepdims=True) - wanted * np.linspace(
+            1, 0, tick.shape[1]
+        )
+        parts[..., Y] = np.where(stroke_of > stroke + 1, np.maximum(parts[..., Y], bar_level), parts[..., Y])
+    elif reach[X] > 1.5 * reach[Y]:
+        tick[..., Y] -= (touching + TICK_GAP - heights.mean(1, keepdims=True)).clip(0)
+    else:
+        above_foot = heights - heights.min(1, keepdims=True)
+        shortfall = (wanted - heights.max(1, keepdims=True)).clip(0)
+        tick[..., Y] -= shortfall * above_foot / (above_foot.max(1, keepdims=True) + 1e-3)
+    parts[:, in_tick] = tick
     return parts
 
 
