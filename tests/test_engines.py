@@ -107,6 +107,18 @@ def test_the_quick_argmin_finds_the_least(seed, count):
     assert torch.allclose(found, values.amin(1), rtol=1e-4)
 
 
+def test_repair_gives_back_a_sunken_tick_and_lost_horns():
+    shapes, topology = network().shapes("하바"), Topology.of(network())
+    points = network()(network().typical.expand(2, 3, -1), shapes).points.numpy()
+    tick, bar = (topology.stroke_of[shapes[0, 0]] == stroke for stroke in (0, 1))
+    horns, rung = (np.isin(topology.stroke_of[shapes[1, 0]], strokes) for strokes in ((0, 1), 2))
+    points[0, 0, tick, 1] = points[0, 0, bar, 1].mean()
+    points[1, 0, rung, 1] = points[1, 0, horns, 1].min()
+    (hieut, *_), (bieup, *_) = open_up(points, shapes.numpy(), topology)
+    assert hieut[bar, 1].mean() - hieut[tick, 1].min() > 3
+    assert bieup[rung, 1].mean() - bieup[horns, 1].min() > 3
+
+
 def test_repair_frees_a_swallowed_stem():
     shapes, topology = network().shapes("물"), Topology.of(network())
     points = network()(network().typical.expand(1, 3, -1), shapes).points.numpy()

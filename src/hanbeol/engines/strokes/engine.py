@@ -17,12 +17,13 @@ import torch
 from numpy.typing import NDArray
 
 from hanbeol.engines.strokes.axis import medial_axis
+from hanbeol.engines.strokes.extras import evened, usual_radius
 from hanbeol.engines.strokes.fitting import fit
 from hanbeol.engines.strokes.legs import Topology
 from hanbeol.engines.strokes.network import SHIPPED, Network
 from hanbeol.engines.strokes.parts import share_parts
 from hanbeol.engines.strokes.pen import Pen
-from hanbeol.engines.strokes.repair import evened, open_up, usual_radius
+from hanbeol.engines.strokes.repair import open_up
 from hanbeol.engines.strokes.style import Style
 from hanbeol.glyphs.glyph import Glyph
 from hanbeol.hangul import SYLLABLES, indices, layout
@@ -35,8 +36,6 @@ log = logging.getLogger(__name__)
 MOST_REFERENCES = 640
 # Real handwriting stays well under this misfit.
 UNLIKE_HANGUL = 4.6
-# In a printed style the extras keep only this share of their bends, which chase serifs that they lack.
-RULED_BEND = 0.25
 CHARACTERS_AT_ONCE, PARTS_AT_ONCE, MOST_THREADS = 400, 256, 4
 
 
@@ -52,22 +51,25 @@ class StrokesEngine:
             with stage("place the strokes"):
                 shapes, points = self._skeletons(style, SYLLABLES, pool)
                 parts = share_parts(shapes, open_up(points, shapes, topology), topology)
-                extra_shapes, extra_points = self._skeletons(
-                    style, extras, pool, RULED_BEND if pen.rules_upright else 1
-                )
                 radius = usual_radius(shapes, points, topology)
-                extra_points = evened(extras, extra_points[:, 0], extra_shapes[:, 0], topology, radius)
-            with stage("ink the parts"):
-                cuts = range(PARTS_AT_ONCE, len(parts.names), PARTS_AT_ONCE)
-                batches = (
-                    [*np.split(parts.points, cuts), extra_points],
-                    [*np.split(parts.shapes, cuts), extra_shapes[:, 0]],
+                shapes, points = self._skeletons(style, extras, pool)
+                shapes, points = (
+                    shapes[:, 0],
+                    evened(extras, points[:, 0], shapes[:, 0], topology, radius, pen.rules_upright),
                 )
-                *inked_parts, inked_extras = pool.map(partial(pen.ink, topology=topology), *batches)
+            with stage("ink the parts"):
+                cuts, ink = (
+                    range(PARTS_AT_ONCE, len(parts.names), PARTS_AT_ONCE),
+                    partial(pen.ink, topology=topology),
+                )
+                inked_extras = pool.submit(ink, points, shapes)
+                inked_parts = list(
+                    chain(*pool.map(ink, np.split(parts.points, cuts), np.split(parts.shapes, cuts)))
+                )
         return Design(
-            parts=dict(zip(parts.names, chain(*inked_parts), strict=True)),
+            parts=dict(zip(parts.names, inked_parts, strict=True)),
             composites=dict(zip(SYLLABLES, parts.composites, strict=True)),
-            outlines=dict(zip(extras, inked_extras, strict=True)),
+            outlines=dict(zip(extras, inked_extras.result(), strict=True)),
         )
 
     def _fit(self, references: list[Glyph], seed: int) -> tuple[Style, Pen]:
@@ -80,12 +82,11 @@ class StrokesEngine:
         return style, Pen.of(references, axes)
 
     def _skeletons(
-        self, style: Style, chars: str, pool: Executor, bend: float = 1
+        self, style: Style, chars: str, pool: Executor
     ) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
         shapes = self.network.shapes(chars)
-        drawn = pool.map(style, shapes.split(CHARACTERS_AT_ONCE))
-        batches = (batch.points - (1 - bend) * batch.bend * torch.tensor([1, 1, 0]) for batch in drawn)
-        return shapes.numpy(), torch.cat(list(batches)).numpy()
+        batches = pool.map(lambda batch: style(batch).points.numpy(), shapes.split(CHARACTERS_AT_ONCE))
+        return shapes.numpy(), np.concatenate(list(batches))
 
 
 @contextmanager

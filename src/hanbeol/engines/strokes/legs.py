@@ -21,6 +21,7 @@ RING_OVERSHOOT = 1.02
 class Topology:
     """The network's tables of the same names, as arrays."""
 
+    letters: tuple[str, ...]
     plain: NDArray[np.float32]
     stroke_of: NDArray[np.int16]
     leg_of: NDArray[np.int16]
@@ -28,9 +29,8 @@ class Topology:
 
     @classmethod
     def of(cls, network: Network) -> Self:
-        return cls(
-            network.plain.numpy(), network.stroke_of.numpy(), network.leg_of.numpy(), network.in_ring.numpy()
-        )
+        tables = network.plain, network.stroke_of, network.leg_of, network.in_ring
+        return cls(network.letters, *(table.numpy() for table in tables))
 
 
 @dataclass(frozen=True, eq=False)

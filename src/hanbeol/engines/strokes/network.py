@@ -86,6 +86,11 @@ class Network(nn.Module):
         self.head = learned(0, size.width, 7 + size.bends)
         self.bends = learned(0.06, shapes, points, 3 * size.bends)
 
+    @property
+    def letters(self) -> tuple[str, ...]:
+        """The jamo or the character of each shape."""
+        return (*INITIALS, *VOWELS, *FINALS, *self.size.extras)
+
     def shapes(self, chars: str | list[str]) -> Tensor:
         """[len(chars), 3]"""
 

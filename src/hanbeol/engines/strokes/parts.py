@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from hanbeol.engines.strokes.legs import Topology
 from hanbeol.engines.strokes.network import EMPTY
-from hanbeol.hangul import FINALS, INITIALS, KS_X_1001, SYLLABLES, VOWELS
+from hanbeol.hangul import KS_X_1001, SYLLABLES
 from hanbeol.typeface.design import EM_PER_CELL, Component
 
 VARIANTS = {"initial": 36, "vowel": 40, "final": 18}
@@ -34,7 +34,6 @@ def share_parts(shapes: NDArray[np.int64], points: NDArray[np.float32], topology
     """From the shapes [11172, 3] and the points [11172, 3, n, 3] of all syllables."""
     common = set(KS_X_1001)
     weights = np.array([COMMON_WEIGHT if char in common else 1 for char in SYLLABLES], np.float32)
-    letters = (*INITIALS, *VOWELS, *FINALS)
     names, part_shapes, part_points = list[str](), list[int](), list[NDArray[np.float32]]()
     composites: list[list[Component]] = [[] for _ in SYLLABLES]
     for role, (title, variants) in enumerate(VARIANTS.items()):
@@ -45,7 +44,7 @@ def share_parts(shapes: NDArray[np.int64], points: NDArray[np.float32], topology
             choice, shares = _cluster(
                 (forms[:, used] - places[:, None]).reshape(len(rows), -1), weights[rows], variants
             )
-            own = [f"{title}{ord(letters[shape]):04X}.{number:02}" for number in range(len(shares))]
+            own = [f"{title}{ord(topology.letters[shape]):04X}.{number:02}" for number in range(len(shares))]
             offsets = (places - (shares @ places)[choice])[:, :2] * (EM_PER_CELL, -EM_PER_CELL)
             for row, number, (dx, dy) in zip(rows.tolist(), choice.tolist(), offsets.tolist(), strict=True):
                 composites[row].append(Component(own[number], dx, dy))

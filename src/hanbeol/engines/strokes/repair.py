@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from hanbeol.engines.strokes.legs import Topology
 from hanbeol.engines.strokes.network import EMPTY, FIRST_VOWEL
-from hanbeol.hangul import FINALS, FLAT_VOWELS, INITIALS, LONE_JAMO, UPRIGHT_VOWELS, VOWELS, WRAPPING_VOWELS
+from hanbeol.hangul import FLAT_VOWELS, UPRIGHT_VOWELS, VOWELS, WRAPPING_VOWELS
 
 Points = NDArray[np.float32]
 X, Y, RADIUS = range(3)
@@ -19,25 +19,28 @@ GAP, BRANCH_GAP = 1.0, 2.8
 # The share of a push that moves the consonant. The rest squeezes it, by this share of its size at most.
 MOVED, MOST_SQUEEZE = 0.45, 0.15
 # The stroke that is the tick of each jamo that has one. The next stroke is its bar.
-TICKS = {"ㅊ": 0, "ㅎ": 0, "ㄶ": 1, "ㅀ": 1}
+TICKS = {"ㅊ": (0,), "ㅎ": (0,), "ㄶ": (1,), "ㅀ": (1,)}
+# The first upright of each ㅂ, before its other upright and its bar; and how far they rise over that bar.
+HORNS, HORN_HEIGHT = {"ㅂ": (0,), "ㅃ": (0, 4), "ㅄ": (0,), "ㄼ": (1,)}, 3.6
 # The paper between a flat tick and its bar, and how far an upright one stands out.
 TICK_GAP, TICK_HEIGHT = 0.7, 4.0
 # A tick whose middle is nearer to its bar than this share of their two radii cannot be seen.
 HIDDEN = 0.5
-# Letters whose plain tops or bottoms are this close share a line.
-SAME_LINE = 1.2
+
+
+def distinct(points: Points, shapes: NDArray[np.int64], topology: Topology) -> Points:
+    """Parts [..., n, 3], with the ticks of ㅊ and ㅎ and the horns of ㅂ in clear view."""
+    points = points.copy()
+    for shape, letter in enumerate(topology.letters):
+        for mend, strokes in (_tick_raised, TICKS), (_horns_raised, HORNS):
+            for stroke in strokes.get(letter, ()) if shape in shapes else ():
+                points[shapes == shape] = mend(points[shapes == shape], topology.stroke_of[shape], stroke)
+    return points
 
 
 def open_up(points: Points, shapes: NDArray[np.int64], topology: Topology) -> Points:
-    """Syllables [count, 3, n, 3], with their ticks and their vowels' branches in clear view."""
-    points = points.copy()
-    for jamo, tick in TICKS.items():
-        for role, letters, first in (0, INITIALS, 0), (2, FINALS, EMPTY):
-            if jamo in letters:
-                shape = first + letters.index(jamo)
-                rows = shapes[:, role] == shape
-                points[rows, role] = _tick_raised(points[rows, role], topology.stroke_of[shape], tick)
-
+    """Syllables [count, 3, n, 3], with distinct jamo, and their vowels' strokes clear of the consonants."""
+    points = distinct(points, shapes, topology)
     for shape, vowel in enumerate(VOWELS, FIRST_VOWEL):
         flat, upright = tuple(WRAPPING_VOWELS.get(vowel, vowel * 2))
         # Which consonant, clear of which stroke, along which axis, to which side, and by how much.
@@ -57,32 +60,6 @@ def open_up(points: Points, shapes: NDArray[np.int64], topology: Topology) -> Po
                 topology.stroke_of[shapes[rows, role]] >= 0,
             )
             points[rows, role] = _pushed(points[rows, role], used, line, axis, side, gap)
-    return points
-
-
-def usual_radius(shapes: NDArray[np.int64], points: Points, topology: Topology) -> float:
-    """The pen's radius in syllables with no final, which are about as roomy as letters."""
-    roomy = shapes[:, 2] == EMPTY
-    return float(np.median(points[roomy, ..., RADIUS][topology.stroke_of[shapes[roomy]] >= 0]))
-
-
-def evened(
-    chars: str, points: Points, shapes: NDArray[np.int64], topology: Topology, radius: float
-) -> Points:
-    """Extras [chars, n, 3] in a pen of this radius, with letters and digits on shared lines.
-
-    The network places each by itself, and in many fonts that it learned from they have a pen of their own.
-    """
-    points, used = points.copy(), topology.stroke_of[shapes] >= 0
-    rows = np.flatnonzero([char.isascii() and char.isalnum() for char in chars])
-    is_jamo = np.array([char in LONE_JAMO for char in chars])
-    for group in is_jamo, ~is_jamo:
-        points[group, :, RADIUS] *= radius / np.median(points[group, :, RADIUS][used[group]])
-    used = used[rows]
-    plain, made = _range(topology.plain[shapes[rows], :, Y], used), _range(points[rows, :, Y], used)
-    is_alike = np.abs(plain.reshape(-1, 1) - plain.ravel()) < SAME_LINE
-    wanted = plain + np.reshape([np.median((made - plain).ravel()[alike]) for alike in is_alike], plain.shape)
-    points[rows, :, Y] = wanted[:, :1] + (points[rows, :, Y] - made[:, :1]) * np.diff(wanted) / np.diff(made)
     return points
 
 
@@ -111,12 +88,23 @@ def _tick_raised(parts: Points, stroke_of: NDArray[np.int16], stroke: int) -> Po
     return parts
 
 
+def _horns_raised(parts: Points, stroke_of: NDArray[np.int16], stroke: int) -> Points:
+    """Without its horns, ㅂ is ㅁ."""
+    bar = parts[:, stroke_of == stroke + 2]
+    for in_upright in stroke_of == stroke, stroke_of == stroke + 1:
+        heights = _beside(parts[:, in_upright], bar, Y)[0] - parts[:, in_upright, Y]
+        parts[:, in_upright, Y] -= (HORN_HEIGHT - heights[:, :1]).clip(0) * np.linspace(
+            1, 0, in_upright.sum()
+        )
+    return parts
+
+
 def _pushed(parts: Points, used: NDArray[np.bool_], line: Points, axis: int, side: int, gap: float) -> Points:
     """Parts that keep `gap` from a long stroke, on its lower (-1) or higher (1) side along `axis`."""
     at, faces = _beside(parts, line, axis)
     room = side * (parts[..., axis] - at) - parts[..., RADIUS] - line[..., RADIUS].mean(1, keepdims=True)
     push = gap - room.min(1, where=used & faces, initial=gap, keepdims=True)
-    near, far = np.split(_range(side * parts[..., axis], used), 2, 1)
+    near, far = np.split(used_range(side * parts[..., axis], used), 2, 1)
     squeeze = np.minimum((1 - MOVED) * push, MOST_SQUEEZE * (far - near))
     parts[..., axis] += side * (push - squeeze * (side * parts[..., axis] - near) / (far - near))
     return parts
@@ -132,7 +120,7 @@ def _beside(points: Points, line: Points, axis: int) -> tuple[Points, NDArray[np
     return middle[..., axis] + slope * offset, faces
 
 
-def _range(values: Points, used: NDArray[np.bool_]) -> Points:
+def used_range(values: Points, used: NDArray[np.bool_]) -> Points:
     """[count, 2]: the least and the greatest of each row's used values."""
     return np.stack(
         [values.min(1, where=used, initial=np.inf), values.max(1, where=used, initial=-np.inf)], 1

@@ -7,7 +7,7 @@ from hanbeol.engines.strokes.legs import Lines
 
 # A leg is ruled if it strays from the level or the upright by less than this share of its length,
 # plus this many font units.
-STRAY, SLACK = 0.085, 5.0
+STRAY, SLACK = 0.07, 12.0
 # An end is welded to a crossing leg that is within this many of that leg's radii.
 WELD = 1.25
 

@@ -11,7 +11,7 @@ from torch.nn.functional import embedding_bag
 
 from hanbeol.engines.strokes.network import Network, Skeletons, middles
 from hanbeol.glyphs.glyph import CELL
-from hanbeol.hangul import FINALS, INITIALS, VOWELS, layout, syllable
+from hanbeol.hangul import VOWELS, layout, syllable
 
 # Jamo that a hand forms alike. A cluster goes with its first consonant.
 FAMILIES = (
@@ -36,9 +36,10 @@ class Style:
 
     def __init__(self, network: Network, references: Tensor) -> None:
         self.network = network
-        letters = (*INITIALS, *VOWELS, *FINALS, *network.size.extras)
         family = {jamo: number for number, members in enumerate(FAMILIES) for jamo in members}
-        self.family_of = torch.tensor([family.get(jamo, len(FAMILIES) + i) for i, jamo in enumerate(letters)])
+        self.family_of = torch.tensor(
+            [family.get(jamo, len(FAMILIES) + i) for i, jamo in enumerate(network.letters)]
+        )
         self.seen = self._groups(references).unique()
         widths = network.size.code, len(AFFINE), len(AFFINE), network.plain.shape[1] * 3
         self.departures = [torch.zeros(len(self.seen), width) for width in widths]
