@@ -6,9 +6,10 @@ The network places each by itself, and in many fonts that it learned from they h
 import numpy as np
 from numpy.typing import NDArray
 
+from hanbeol.engines.strokes.features import distinct
+from hanbeol.engines.strokes.geometry import RADIUS, Points, X, Y, used_range
 from hanbeol.engines.strokes.legs import Topology
 from hanbeol.engines.strokes.network import EMPTY
-from hanbeol.engines.strokes.repair import RADIUS, Points, X, Y, distinct, used_range
 from hanbeol.hangul import LONE_JAMO
 
 # Letters whose plain tops or bottoms are this close, in the cell, share a line.

@@ -8,8 +8,9 @@ from hanbeol.engines.strokes.legs import Lines
 # A leg is ruled if it strays from the level or the upright by less than this share of its length,
 # plus this many font units.
 STRAY, SLACK = 0.07, 12.0
-# An end is welded to a crossing leg that is within this many of that leg's radii.
-WELD = 1.25
+# An end is welded to a crossing leg that it falls short of, or passes, by less than these shares of
+# that leg's radius. One that passes farther is meant to.
+WELD, OVERSHOOT = 1.25, 0.55
 
 
 def rule(legs: Lines, level: bool, upright: bool) -> tuple[Lines, NDArray[np.bool_]]:
@@ -40,6 +41,7 @@ def rule(legs: Lines, level: bool, upright: bool) -> tuple[Lines, NDArray[np.boo
             outwards = np.sign(ends[:, end] - ends[:, 1 - end])
             flush = xy[along, partner, 0] + outwards * (radii[partner, 0] - own_radius[:, 0])
             welds = (gaps.min(1) < 1) & ((flush - ends[:, 1 - end]) * outwards > 1)
+            welds &= (ends[:, end] - xy[along, partner, 0]) * outwards < OVERSHOOT * radii[partner, 0]
             ends[:, end] = np.where(welds, flush, ends[:, end])
         xy[along, mine] = np.linspace(ends[:, 0], ends[:, 1], xy.shape[2], axis=1)
 
