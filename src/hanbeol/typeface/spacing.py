@@ -11,7 +11,7 @@ from hanbeol.typeface.design import EM_MIDDLE, EM_SIDE, Design
 
 EM = 1000
 # Side bearings in a 1,000-unit em.
-SYLLABLE_BEARING, LETTER_BEARING, MARK_BEARING, SQUARE_BEARING = 48, 42, 62, 14
+SYLLABLE_BEARING, LETTER_BEARING, MARK_BEARING, SQUARE_BEARING = 48, 50, 62, 14
 SQUARE_SPACE, HAND_SPACE = 300, 380
 # Syllables fill a square if the quartiles of their widths, and of their heights, are this close.
 EVEN_WIDTHS, EVEN_HEIGHTS = 0.2, 0.06
