@@ -13,8 +13,9 @@ def blank_a_syllable(font):
 
 
 def box_some_syllables(font):
-    for table in font["cmap"].tables:
-        table.cmap |= {ord(char): "uni0023" for char in "똠뷁쀍"}
+    for char in "똠뷁쀍":
+        font["glyf"][f"uni{ord(char):04X}"] = font["glyf"]["uni0023"]
+        font["hmtx"][f"uni{ord(char):04X}"] = font["hmtx"]["uni0023"]
 
 
 DAMAGE = {

@@ -13,7 +13,7 @@ from fontTools.ttLib import TTCollection, TTFont, newTable
 from fontTools.ttLib.scaleUpem import scale_upem
 from fontTools.ttLib.tables._g_l_y_f import Glyph
 from fontTools.ttLib.tables.ttProgram import Program
-from specimens import GOTHIC, PHRASE, assert_sanitises, distance, partial_font, picture, shape
+from specimens import GOTHIC, NANUM, PHRASE, assert_sanitises, distance, partial_font, picture, shape
 
 import hanbeol
 from hanbeol.glyphs.fonts import FontFile
@@ -124,6 +124,8 @@ def test_a_ufo_keeps_its_sources(partial, gothic_design, tmp_path):
         drawn.replay(glyph.getPen())
     ufo.kerning["A", "V"], ufo.lib["my.note"] = -150, "mine"
     ufo.features.text = f"feature liga {{ sub f i by {font.getBestCmap()[ord('★')]}; }} liga;"
+    ufo["uniD7A3"], ufo.lib["public.skipExportGlyphs"] = ufo["A"].copy(), ["uniD7A3"]
+    ufo["uniD7A3"].unicodes = []
     ufo.save(tmp_path / "draft.ufo")
     typeface = Typeface(gothic_design, Credits(), FontFile(tmp_path / "draft.ufo"))
     typeface.save(tmp_path / "whole.ttf")
@@ -131,6 +133,7 @@ def test_a_ufo_keeps_its_sources(partial, gothic_design, tmp_path):
     typeface.save(tmp_path / "whole.ufo")
     whole = ufoLib2.Font.open(tmp_path / "whole.ufo")
     assert (whole["A"], whole.kerning, whole.lib["my.note"]) == (ufo["A"], ufo.kerning, "mine")
+    assert whole["uniD7A3"].contours == ufo["A"].contours
     assert whole.features.text.startswith(ufo.features.text)
     assert len(whole[font.getBestCmap()[ord("똠")]].components) == 3
 
@@ -156,3 +159,10 @@ def test_a_variable_font_is_completed_at_its_default(partial, gothic_design, tmp
     assert "fvar" not in TTFont(io.BytesIO(data))
     (tmp_path / "whole.ttf").write_bytes(data)
     assert_keeps(tmp_path / "whole.ttf", partial)
+
+
+def test_a_monospaced_font_stays_monospaced(gothic_design, tmp_path):
+    partial_font(NANUM / "NanumGothicCoding.ttf", "abc").save(tmp_path / "mono.ttf")
+    Typeface(gothic_design, Credits(), FontFile(tmp_path / "mono.ttf")).save(tmp_path / "whole.ttf")
+    assert advances(tmp_path / "whole.ttf", "aiW 가ㅋ") == [500, 500, 500, 500, 1000, 1000]
+    assert FontFile(tmp_path / "whole.ttf").inked["W"].width < 500

@@ -17,8 +17,10 @@ from hanbeol.hangul import is_syllable
 FONT_SUFFIXES = (".ttf", ".otf", ".ttc", ".otc", ".woff", ".woff2", ".ufo")
 # The largest collections of CJK fonts are about half of this.
 MOST_BYTES = 400_000_000
-# A glyph that this many syllables share is a placeholder, such as an empty box.
+# An outline that this many syllables share is a placeholder, such as an empty box.
 PLACEHOLDER = 3
+# In pixels: syllables with equal extents are compared at this size.
+COMPARING_SIDE = 64
 # A glyph this many times the median size is a broken one, and would take a huge picture.
 OVERSIZE = 8
 
@@ -34,7 +36,10 @@ class FontFile:
         try:
             if path.stat().st_size > MOST_BYTES:
                 raise HanbeolError(f"{path} is over {MOST_BYTES // 10**6} MB, which is the limit for a font")
-            self.data = _compiled_ufo(path) if path.is_dir() else _plain(path.read_bytes())
+            self.data, self.source_names = (
+                _compiled_ufo(path) if path.is_dir() else (_plain(path.read_bytes()), set())
+            )
+            """The names of all of a UFO's glyphs, those that it does not export too."""
             tables = self.tables()
             for tag in "head", "hhea", "maxp", "cmap":
                 tables[tag]
@@ -63,13 +68,26 @@ class FontFile:
     @cached_property
     def inked(self) -> dict[str, hb.GlyphExtents]:
         """The extents of each character that is mapped, and is neither blank nor a placeholder."""
-        users = Counter(glyph_id for char, glyph_id in self.glyph_ids.items() if is_syllable(char))
-        found = {}
-        for char, glyph_id in self.glyph_ids.items():
-            extents = self.shaper.get_glyph_extents(glyph_id)
-            if extents and extents.width and extents.height and users[glyph_id] < PLACEHOLDER:
-                found[char] = extents
-        return found
+        measured = {
+            char: self.shaper.get_glyph_extents(glyph_id) for char, glyph_id in self.glyph_ids.items()
+        }
+        found = {char: box for char, box in measured.items() if box and box.width and box.height}
+        alike = Counter(box for char, box in found.items() if is_syllable(char))
+        looks = {
+            char: (box, self._render(char, max(box.width, -box.height) / COMPARING_SIDE).buffer)
+            for char, box in found.items()
+            if is_syllable(char) and alike[box] >= PLACEHOLDER
+        }
+        users = Counter(looks.values())
+        return {
+            char: box for char, box in found.items() if char not in looks or users[looks[char]] < PLACEHOLDER
+        }
+
+    @property
+    def has_notdef(self) -> bool:
+        """Whether the mark of a missing character has ink."""
+        extents = self.shaper.get_glyph_extents(0)
+        return bool(extents and extents.width)
 
     def advance(self, char: str) -> int:
         return int(self.shaper.get_glyph_h_advance(self.glyph_ids[char]))
@@ -80,17 +98,21 @@ class FontFile:
         if not sides:
             return []
         usual = float(np.median(list(sides.values())))
-        raster, pitch, glyphs = hb.RasterDraw(), usual / side, []
-        raster.scale_factor = pitch, pitch
+        pitch, glyphs = usual / side, []
         for char in (char for char in sides if sides[char] < OVERSIZE * usual):
-            raster.draw_glyph(self.shaper, self.glyph_ids[char])
-            image = raster.render()
+            image = self._render(char, pitch)
             left, bottom, width, height, stride = image.extents
             rows = np.frombuffer(image.buffer, np.uint8).reshape(height, stride)[::-1, :width]
             if rows.size and rows.max() > 127:
                 origin = (left - MARGIN) * pitch, -(bottom + height + MARGIN) * pitch
                 glyphs.append(Glyph(char, np.pad(rows, MARGIN), origin, pitch, self.path, str(self.path)))
         return glyphs
+
+    def _render(self, char: str, pitch: float) -> hb.RasterImage:
+        raster = hb.RasterDraw()
+        raster.scale_factor = pitch, pitch
+        raster.draw_glyph(self.shaper, self.glyph_ids[char])
+        return raster.render()
 
 
 def _plain(data: bytes) -> bytes:
@@ -109,7 +131,7 @@ def _plain(data: bytes) -> bytes:
     return plain.getvalue()
 
 
-def _compiled_ufo(path: Path) -> bytes:
+def _compiled_ufo(path: Path) -> tuple[bytes, set[str]]:
     """With its own kind of curve, its glyph names and its overlaps, so that no outline changes."""
     import ufo2ft
     import ufoLib2
@@ -122,4 +144,4 @@ def _compiled_ufo(path: Path) -> bytes:
     font.recalcTimestamp, font["head"].modified = False, 0
     font["head"].created = 0
     font.save(plain)
-    return plain.getvalue()
+    return plain.getvalue(), set(source.keys())

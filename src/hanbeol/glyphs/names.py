@@ -16,7 +16,7 @@ _CODE = re.compile(r"(?P<prefix>uni|u[+_]?|0x)?(?P<code>[0-9a-f]{4,5})", re.IGNO
 
 def is_passed_over(path: Path) -> bool:
     """Whether a file is a system's or our own bookkeeping, and no glyph."""
-    return path.name.startswith(".") or path.name.lower() in _BOOKKEEPING
+    return (path.name.startswith(".") and path.stem != ".") or path.name.lower() in _BOOKKEEPING
 
 
 def parse_name(stem: str) -> tuple[str, int] | None:

@@ -82,8 +82,7 @@ def _coverage(file: FontFile, _: TTFont) -> Iterator[Finding]:
     for char, title in (" ", "space"), ("\xa0", "no-break space"):
         if char not in file.glyph_ids:
             yield Finding("lacks-space", f"there is no {title}")
-    extents = file.shaper.get_glyph_extents(0)
-    if not (extents and extents.width):
+    if not file.has_notdef:
         yield Finding("blank-notdef", ".notdef is blank, so a missing character leaves no mark")
 
 

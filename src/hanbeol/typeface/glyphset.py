@@ -12,10 +12,10 @@ from hanbeol.errors import HanbeolError
 from hanbeol.glyphs.fonts import FontFile
 from hanbeol.typeface.composition import CONJOINING
 from hanbeol.typeface.design import Bounds, Component, Design, Outline
-from hanbeol.typeface.spacing import EM, Spacing
+from hanbeol.typeface.spacing import Spacing
 
 MOST_GLYPHS = 65_535
-NOTDEF = ".notdef"
+NOTDEF, NOTDEF_ADVANCE = ".notdef", 0.7
 NO_OUTLINE = Outline(np.zeros((0, 2)), np.zeros(0, bool), np.zeros(0, np.intp))
 
 
@@ -66,15 +66,21 @@ def glyph_set(design: Design, spacing: Spacing, base: FontFile | None) -> GlyphS
         glyphs.advances[name] = advance
         return name
 
-    def placed(outline: Outline, shift: float) -> Outline:
-        moved = outline.moved(spacing.scale, shift, spacing.rise)
-        return Outline(moved.points.round(), moved.on_curve, moved.ends)
+    def placed(outline: Outline, shift: float = 0, squeeze: float = 1) -> Outline:
+        points = outline.points * (spacing.scale * squeeze, spacing.scale) + (shift, spacing.rise)
+        return Outline(points.round(), outline.on_curve, outline.ends)
 
-    if not base:
-        glyphs.outlines[NOTDEF], glyphs.advances[NOTDEF] = _crossed_box(), 700
+    if not (base and base.has_notdef):
+        name = namer.order[0] if base else NOTDEF
+        glyphs.advances[name] = spacing.cell or round(NOTDEF_ADVANCE * spacing.em)
+        glyphs.outlines[name] = _crossed_box(glyphs.advances[name], spacing.em)
     # Both spaces must be equally wide, whichever of them the font has.
     spaces = [base.advance(char) for char in " \xa0" if base and char in base.glyph_ids] + [spacing.space]
-    for char, advance in {" ": spaces[0], "\xa0": spaces[0], "\u3000": spacing.em}.items():
+    for char, advance in {
+        " ": spaces[0],
+        "\xa0": spaces[0],
+        "\u3000": 2 * spacing.cell or spacing.em,
+    }.items():
         if not (base and char in base.glyph_ids):
             glyphs.outlines[add(char, advance)] = NO_OUTLINE
 
@@ -86,7 +92,7 @@ def glyph_set(design: Design, spacing: Spacing, base: FontFile | None) -> GlyphS
     for char, drawn in sorted(drawn_as.items()):
         name, shift = add(char, spacing.advances[drawn]), spacing.shifts[drawn]
         if drawn in design.outlines:
-            glyphs.outlines[name] = placed(design.outlines[drawn], shift)
+            glyphs.outlines[name] = placed(design.outlines[drawn], shift, spacing.squeezes[drawn])
         else:
             used.update(part for part, _, _ in design.composites[drawn])
             glyphs.composites[name] = tuple(
@@ -94,7 +100,7 @@ def glyph_set(design: Design, spacing: Spacing, base: FontFile | None) -> GlyphS
                 for part, dx, dy in design.composites[drawn]
             )
     glyphs.parts = {
-        part_names[part]: placed(outline, 0) for part, outline in design.parts.items() if part in used
+        part_names[part]: placed(outline) for part, outline in design.parts.items() if part in used
     }
     if base and len(namer.own | glyphs.advances.keys() | glyphs.parts.keys()) > MOST_GLYPHS:
         raise HanbeolError(f"{base.path} has no room: a font holds {MOST_GLYPHS:,} glyphs. Subset it first")
@@ -104,7 +110,10 @@ def glyph_set(design: Design, spacing: Spacing, base: FontFile | None) -> GlyphS
 class _Namer:
     def __init__(self, base: FontFile | None) -> None:
         self.order = base.tables().getGlyphOrder() if base else []
-        self.own, self.glyph_ids = set(self.order), base.glyph_ids if base else {}
+        self.own, self.glyph_ids = (
+            {*self.order, *(base.source_names if base else ())},
+            base.glyph_ids if base else {},
+        )
         self.users = Counter(self.glyph_ids.values())
 
     def for_char(self, char: str) -> str:
@@ -121,8 +130,8 @@ class _Namer:
         return name
 
 
-def _crossed_box() -> Outline:
-    """The mark of a missing character, in an em of `EM` units."""
+def _crossed_box(advance: int, em: int) -> Outline:
+    """The mark of a missing character."""
     box = [(8, -8), (8, 74), (62, 74), (62, -8)]
     holes = [
         [(16, 69), (35, 38), (54, 69)],
@@ -131,5 +140,5 @@ def _crossed_box() -> Outline:
         [(57, 2), (57, 64), (38, 33)],
     ]
     contours = [box, *holes]
-    points = np.concatenate(contours) * (EM / 100)
+    points = (np.concatenate(contours) * (advance / 70, em / 100)).round()
     return Outline(points, np.ones(len(points), bool), np.cumsum([len(contour) for contour in contours]) - 1)

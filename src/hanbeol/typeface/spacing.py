@@ -1,6 +1,9 @@
 """The size, the baseline and the side bearings of a design's glyphs."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from string import ascii_letters
+from unicodedata import east_asian_width
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +18,9 @@ SYLLABLE_BEARING, LETTER_BEARING, MARK_BEARING, SQUARE_BEARING = 48, 50, 62, 14
 SQUARE_SPACE, HAND_SPACE = 300, 380
 # Syllables fill a square if the quartiles of their widths, and of their heights, are this close.
 EVEN_WIDTHS, EVEN_HEIGHTS = 0.2, 0.06
-# A vowel's own side bearings are trusted from this many of its syllables.
+# In a monospaced font, a wider glyph is squeezed to this share of its advance.
+CELL_FILL = 0.9
+# A vowel's own side bearings, or a font's fixed pitch, are trusted from this many glyphs.
 ENOUGH = 3
 
 Floats = NDArray[np.float64]
@@ -23,71 +28,70 @@ Floats = NDArray[np.float64]
 
 @dataclass(frozen=True)
 class Spacing:
-    """A design's point goes to `(scale * x + shifts[char], scale * y + rise)`."""
+    """A design's point goes to `(scale * squeezes[char] * x + shifts[char], scale * y + rise)`."""
 
     em: int
+    cell: int
+    """In a monospaced font, the advance of a letter. Otherwise 0."""
+    space: int
     scale: float
     rise: float
+    squeezes: dict[str, float]
     shifts: dict[str, float]
     advances: dict[str, int]
-    space: int
 
 
 def space(design: Design, base: FontFile | None) -> Spacing:
     """Like the syllables of the font that is being completed, or else at the size of Nanum Gothic."""
-    em = base.shaper.face.upem if base else EM
+    em, cell = (base.shaper.face.upem, _cell(base)) if base else (EM, 0)
     own = [char for char in base.inked if is_syllable(char)] if base else []
-    made = design.bounds(own or KS_X_1001)
+    made, unit = design.bounds(own or KS_X_1001), em / EM
     if base and own:
-        extents = np.array([base.inked[char] for char in own], float)
-        true = np.column_stack(
-            [extents[:, 0], extents[:, 1] + extents[:, 3], extents[:, 0] + extents[:, 2], extents[:, 1]]
-        )
+        left, top, width, height = np.array([base.inked[char] for char in own], float).T
+        true = np.column_stack([left, top + height, left + width, top])
         scale = float(np.median(_sides(true) / _sides(made)))
         rise = float(np.median(_middles(true) - scale * _middles(made)))
+        square, margins, leanings = _habits(own, true, np.array([base.advance(char) for char in own]))
     else:
-        scale = em / EM * EM_SIDE / float(np.median(_sides(made)))
-        rise = em / EM * EM_MIDDLE - scale * float(np.median(_middles(made)))
+        scale = unit * EM_SIDE / float(np.median(_sides(made)))
+        rise = unit * EM_MIDDLE - scale * float(np.median(_middles(made)))
+        widest = scale * float(np.percentile(made[:, 2] - made[:, 0], 99.5))
+        square = 2 * cell or (widest + 2 * unit * SQUARE_BEARING if _fills_a_square(made) else 0)
+        margins, leanings = np.full(len(VOWELS), 2 * unit * SYLLABLE_BEARING), np.zeros(len(VOWELS))
 
     chars = [*design.composites, *design.outlines]
+
+    def where(test: Callable[[str], bool]) -> NDArray[np.bool_]:
+        return np.array([test(char) for char in chars])
+
     lefts, _, rights, _ = scale * design.bounds(chars).T
-    widths, syllables = rights - lefts, np.array([is_syllable(char) for char in chars])
-    bearings = em / EM * np.array([_bearing(char) for char in chars])
-    advances, offsets = widths + 2 * bearings, np.zeros(len(chars))
-    if base and own:
-        vowels = [indices(char)[1] for char in chars if is_syllable(char)]
-        square, margins, leanings = _habits(own, true, np.array([base.advance(char) for char in own]))
-        advances[syllables], offsets[syllables] = widths[syllables] + margins[vowels], leanings[vowels]
-    else:
-        square = (
-            np.percentile(widths[syllables], 99.5) + 2 * em / EM * SQUARE_BEARING
-            if _fills_a_square(made)
-            else 0
-        )
+    widths, syllables, is_ascii = rights - lefts, where(is_syllable), where(str.isascii)
+    vowels = [indices(char)[1] for char in chars if is_syllable(char)]
+    advances = widths + 2 * unit * np.where(is_ascii & where(str.isalnum), LETTER_BEARING, MARK_BEARING)
+    offsets, squeezes = np.zeros(len(chars)), np.ones(len(chars))
+    advances[syllables], offsets[syllables] = widths[syllables] + margins[vowels], leanings[vowels]
     if square:
-        advances[syllables | [char in LONE_JAMO for char in chars]] = square
-        digits = np.array([char.isascii() and char.isdigit() for char in chars])
-        advances[digits] = advances[digits].max()
+        digits = is_ascii & where(str.isdigit)
+        advances[syllables | where(LONE_JAMO.__contains__)], advances[digits] = square, advances[digits].max()
+    if cell:
+        advances[~syllables] = np.where(where(lambda char: east_asian_width(char) in "WF"), 2 * cell, cell)[
+            ~syllables
+        ]
+        squeezes[~syllables] = np.minimum(1, CELL_FILL * advances / widths)[~syllables]
     advances = np.maximum(advances.round(), 1)
-    shifts = (advances - widths) / 2 + offsets - lefts
+    shifts = (advances - squeezes * widths) / 2 + offsets - squeezes * lefts
+    tables = (
+        dict(zip(chars, values.tolist(), strict=True)) for values in (squeezes, shifts, advances.astype(int))
+    )
     return Spacing(
-        em,
-        scale,
-        rise,
-        dict(zip(chars, shifts.tolist(), strict=True)),
-        dict(zip(chars, advances.astype(int).tolist(), strict=True)),
-        round(em / EM * (SQUARE_SPACE if square else HAND_SPACE)),
+        em, cell, cell or round(unit * (SQUARE_SPACE if square else HAND_SPACE)), scale, rise, *tables
     )
 
 
-def _bearing(char: str) -> int:
-    return (
-        SYLLABLE_BEARING
-        if is_syllable(char)
-        else LETTER_BEARING
-        if char.isascii() and char.isalnum()
-        else MARK_BEARING
-    )
+def _cell(font: FontFile) -> int:
+    """The advance of a monospaced font's letters, or 0."""
+    advances = [font.advance(char) for char in ascii_letters if char in font.inked]
+    return advances[0] if len(advances) >= ENOUGH and len(set(advances)) == 1 else 0
 
 
 def _fills_a_square(bounds: Floats) -> bool:

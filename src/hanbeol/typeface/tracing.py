@@ -19,6 +19,7 @@ PIXEL_TOLERANCE, CORNERED_PEN = 0.25, 3.5
 # A corner turns by this many radians within NEAR pixels, and has then done this share of its turn
 # within WIDE pixels. A round end goes on turning.
 CORNER, ABRUPT, NEAR, WIDE = 0.8, 0.62, 2, 5
+HAIRLINE, HAIRLINE_LEVEL = 2.0, 0.38
 GLYPHS_AT_ONCE = 64
 
 
@@ -62,9 +63,13 @@ def _contours(glyph: Glyph, pen: float, zoom: int) -> list[Points]:
     """Where the ink is half covered, in font units, clockwise around ink, the first point repeated."""
     # Blur takes out grain and the stairs of a 1-bit image, but would erase a hairline.
     is_stepped = not ((glyph.pixels > 0) & (glyph.pixels < 255)).any()
-    ink = cv2.GaussianBlur(glyph.ink, (0, 0), np.clip(0.25 * pen, 0.3, 0.9 if is_stepped else 0.55))
+    ink = cv2.GaussianBlur(
+        glyph.ink, (0, 0), np.clip(0.25 * pen, 0.3 if is_stepped else 0.1, 0.9 if is_stepped else 0.55)
+    )
+    # A stroke of about one pixel may be shared by two, and fill neither by half.
+    level = HAIRLINE_LEVEL if pen < HAIRLINE and not is_stepped else 0.5
     ink = np.pad(cv2.resize(ink, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC), 1)
-    lines = contourpy.contour_generator(z=ink, line_type="Separate").lines(min(0.5, 0.5 * float(ink.max())))
+    lines = contourpy.contour_generator(z=ink, line_type="Separate").lines(level * min(1, float(ink.max())))
     contours = [
         cell_to_em((np.asarray(line) - 0.5) * glyph.pitch / zoom + glyph.origin) @ (1, 1j) for line in lines
     ]

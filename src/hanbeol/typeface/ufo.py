@@ -60,6 +60,8 @@ def write_ufo(path: Path, new: GlyphSet, base: FontFile | None, compiled: TTFont
         ufo.features.text = f"{ufo.features.text}\n{composition_feature(glyph_names)}".lstrip()
     _copy_names(ufo.info, compiled)
     _copy_metrics(ufo.info, compiled)
+    if "vmtx" in compiled:
+        _copy_vertical_metrics(ufo, compiled, ufo.glyphOrder if is_binary else [*new.advances])
     ufo.save(path, validate=False)
 
 
@@ -129,3 +131,15 @@ def _copy_metrics(info: Info, font: TTFont) -> None:
         sorted(os2.getUnicodeRanges()),
     )
     info.openTypeOS2Type = [bit for bit in range(16) if os2.fsType >> bit & 1]
+    info.openTypeOS2VendorID, info.openTypeOS2WidthClass = os2.achVendID, os2.usWidthClass
+    # A UFO lists only the bits that its style name does not imply.
+    info.openTypeOS2Selection = [bit for bit in (1, 2, 3, 4, 7, 8, 9) if os2.fsSelection >> bit & 1]
+
+
+def _copy_vertical_metrics(ufo: ufoLib2.Font, font: TTFont, glyph_names: list[str]) -> None:
+    info, line = ufo.info, font["vhea"]
+    info.openTypeVheaVertTypoAscender, info.openTypeVheaVertTypoDescender = line.ascent, line.descent
+    info.openTypeVheaVertTypoLineGap = line.lineGap
+    for name in glyph_names:
+        ufo[name].height, bearing = font["vmtx"][name]
+        ufo[name].verticalOrigin = bearing + getattr(font["glyf"][name], "yMax", 0)
