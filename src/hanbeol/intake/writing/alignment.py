@@ -13,7 +13,7 @@ from hanbeol.intake.writing.runs import Indices
 
 # A character of the text that is not on the page, and one on the page that is not in the text.
 # Together they cost more than most misreadings, so a changed syllable stays in its place.
-MISSING, EXTRA = 8.0, 7.0
+MISSING, EXTRA = 10.0, 7.0
 # A whole passage that is not on the page: to begin it, and for each character.
 PASSAGE, IN_PASSAGE = 16.0, 1.5
 # A line that is not in the text costs this share of leaving out its pieces one by one.

@@ -13,6 +13,8 @@ from hanbeol.intake.writing.leaf import Leaf
 
 # With this share of its pairs of neighbours in the text, a way of reading a page needs no rival.
 CONVINCING = 0.3
+# With no text, a page is turned only if this share of it then reads as syllables.
+PLAINLY_HANGUL = 0.7
 # How much clearer than the lines the columns must be. A grid of separate letters, which has this
 # share of blank rows, is as much one as the other, and is usually read in lines.
 COLUMNS, GRID_OF_COLUMNS, BLANK_ROWS = 1.15, 2.2, 0.25
@@ -32,7 +34,8 @@ def oriented(leaf: Leaf, syllables: str, direction: str) -> Evidence | None:
             )
         else:
             # Another script reads badly every way up, and is left as it lies.
-            share = evidence.plain_share() - (0 if best is None else CONVINCING)
+            share = evidence.plain_share()
+            share *= best is None or share > PLAINLY_HANGUL
         if share > most:
             best, most = evidence, share
         if share > CONVINCING:
