@@ -12,7 +12,7 @@ from PIL import Image
 from hanbeol.errors import HanbeolError
 from hanbeol.glyphs.glyph import Dropped, Glyph, Ink
 from hanbeol.glyphs.images import open_image, pen_width
-from hanbeol.glyphs.names import is_passed_over, parse_name
+from hanbeol.glyphs.names import is_passed_over, natural_order, parse_name
 from hanbeol.glyphs.picture import Picture
 from hanbeol.hangul import is_syllable
 
@@ -40,7 +40,7 @@ def glyph_files(folder: Path) -> list[Path]:
         raise HanbeolError(f"cannot read {folder}: {error.strerror}") from error
     if len(files) > MOST_FILES:
         raise HanbeolError(f"{folder} has {len(files):,} files, and a glyph folder may have {MOST_FILES:,}")
-    return sorted(files)
+    return sorted(files, key=natural_order)
 
 
 def read_glyphs(files: Iterable[Path], judge: Judge | None = None) -> tuple[list[Glyph], list[Dropped]]:

@@ -37,3 +37,8 @@ def parse_name(stem: str) -> tuple[str, int] | None:
 
 def is_hanja(char: str) -> bool:
     return len(char) == 1 and unicodedata.name(char, "").startswith("CJK UNIFIED")
+
+
+def natural_order(file: Path) -> tuple[str, Path]:
+    """A sort key that puts page 2 before page 10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), file.name), file

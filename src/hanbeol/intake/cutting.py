@@ -6,7 +6,6 @@ comes: a file that is unreadable or past a limit is refused without the wait.
 
 import logging
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -101,19 +100,23 @@ def cut(*sources: StrPath, text: StrPath | None = None, direction: str = "auto")
 def _cut_others(pages: Iterable[Page], text: str | None, direction: str, beside_sheets: bool) -> list[Cut]:
     from hanbeol.intake.writing import cut_writing
 
-    if text is not None or not beside_sheets:
+    if not beside_sheets:
         return cut_writing(pages, text, direction)
-    cuts = []
-    for page in pages:
-        log.warning(
-            "%s gives no named glyphs: if it is a sheet, photograph it again with its four corner marks in "
-            "view; if it is other writing, give its text",
-            page.name,
-        )
+    try:
+        return cut_writing(pages if text is not None else map(_named_as_unlabelled, pages), text, direction)
+    except HanbeolError as error:
         # A scanner's blank backs must not stop the job.
-        with suppress(HanbeolError):
-            cuts += cut_writing([page], None, direction)
-    return cuts
+        log.warning("%s", error)
+        return []
+
+
+def _named_as_unlabelled(page: Page) -> Page:
+    log.warning(
+        "%s gives no named glyphs: if it is a sheet, photograph it again with its four corner marks in "
+        "view; if it is other writing, give its text",
+        page.name,
+    )
+    return page
 
 
 def _verified(cuts: list[Cut]) -> tuple[list[Cut], dict[Cut, str]]:

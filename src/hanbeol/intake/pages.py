@@ -18,7 +18,7 @@ from PIL import Image, ImageSequence
 from hanbeol.errors import HanbeolError
 from hanbeol.files import StrPath
 from hanbeol.glyphs.images import IMAGE_FORMATS, MOST_PIXELS, open_image, reading_image
-from hanbeol.glyphs.names import is_passed_over
+from hanbeol.glyphs.names import is_passed_over, natural_order
 from hanbeol.intake.cuts import Page
 
 MOST_PAGES = 500
@@ -81,7 +81,7 @@ def page_files(paths: Iterable[StrPath]) -> list[Path]:
         inside = [f for f in path.glob("*") if f.suffix.lower() in PAGE_SUFFIXES and not is_passed_over(f)]
         if not inside:
             raise HanbeolError(f"{path}: the folder has no picture or PDF in it")
-        files += sorted(inside, key=lambda file: (re.sub(r"\d+", lambda m: m[0].zfill(20), file.name), file))
+        files += sorted(inside, key=natural_order)
     return files
 
 
