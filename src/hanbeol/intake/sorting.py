@@ -70,5 +70,5 @@ def _is_crowded(file: Path) -> bool:
         grey = np.asarray(image.reduce(-(-max(image.size) // 1200)))
         edges = cv2.dilate(cv2.Canny(cv2.GaussianBlur(grey, (0, 0), 1), 30, 90), np.ones((3, 3), np.uint8))
         sizes = cv2.connectedComponentsWithStats(edges)[2][1:, 2:4].max(1, initial=0) / max(grey.shape)
-        return np.count_nonzero((sizes > MARK_SIZES[0]) & (sizes < MARK_SIZES[1])) >= CROWD
+        return int(np.sum((sizes > MARK_SIZES[0]) & (sizes < MARK_SIZES[1]))) >= CROWD
     return False

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from string import ascii_letters
+from typing import Any
 from unicodedata import east_asian_width
 
 import numpy as np
@@ -80,11 +81,13 @@ def space(design: Design, base: FontFile | None) -> Spacing:
         squeezes[~syllables] = np.minimum(1, CELL_FILL * advances / widths)[~syllables]
     advances = np.maximum(advances.round(), 1)
     shifts = (advances - squeezes * widths) / 2 + offsets - squeezes * lefts
-    tables = (
-        dict(zip(chars, values.tolist(), strict=True)) for values in (squeezes, shifts, advances.astype(int))
-    )
+
+    def by_char(values: NDArray[Any]) -> dict[str, Any]:
+        return dict(zip(chars, values.tolist(), strict=True))
+
+    gap = cell or round(unit * (SQUARE_SPACE if square else HAND_SPACE))
     return Spacing(
-        em, cell, cell or round(unit * (SQUARE_SPACE if square else HAND_SPACE)), scale, rise, *tables
+        em, cell, gap, scale, rise, by_char(squeezes), by_char(shifts), by_char(advances.astype(int))
     )
 
 
