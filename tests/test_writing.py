@@ -76,6 +76,46 @@ def test_line_breaks_spaces_and_punctuation_need_not_match(written, page):
     check(written, "“" + ", ".join(TEXT.split()) + "!”", page, damaged=1)
 
 
+def test_punctuation_that_the_text_lacks_stays_out_of_the_glyphs(caplog):
+    text = '"괜찮아?" 묻던 일, 떠올랐죠! (웃음)'
+    written = write(text, nanum(), Hand(size=7, gap=0.08), PAPER)
+    check(written, "괜찮아 묻던 일 떠올랐죠 웃음")
+    check(written, text)
+    assert not caplog.messages
+
+
+def test_manuscript_paper_with_bands_between_its_rows():
+    text, hand = syllables(PROSE)[:27], Hand(size=7.5, leading=1.45, ruling="boxes", rule=0, drift=0)
+    written = write(text, nanum(), hand, PAPER)
+    paper = written.paper.copy()
+    for _, (x, y), _ in written.letters:
+        left, top = (144 + (at - 144) // 130.5 * 130.5 for at in (x, y))
+        cv2.rectangle(
+            paper, (round(left), round(top + 10)), (round(left + 130.5), round(top + 120)), (200, 50, 50), 2
+        )
+    check(replace(written, paper=paper), text)
+
+
+def test_in_a_copybook_the_handwriting_is_taken(caplog):
+    model = "어제는 비가 많이 와서\n집에서 책을 읽었다\n창밖으로 보이는 나무"
+    printed = write(model, nanum(), Hand(size=7, leading=1.5, wobble=0, drift=0), (128, 100))
+    copy = write("\n" * 3 + model, nanum(), Hand(size=7, wobble=0.12, gap=0.35), (128, 100))
+    check(replace(copy, paper=np.minimum(printed.paper, copy.paper)), model, damaged=2)
+    assert "passed over 3 of its lines as print" in caplog.text
+
+
+def test_a_line_written_twice_is_not_taken_for_print(caplog):
+    line = "어제는 비가 많이 와서"
+    cut_writing([write(f"{line}\n{line}", nanum(), Hand(size=7), PAPER).page(zoom=0.5)], line)
+    [message] = caplog.messages
+    assert "is not in the text" in message
+
+
+def test_one_syllable_upside_down():
+    pixels = write("봄", nanum(), Hand(size=20), (70, 70)).page(zoom=0.4).pixels
+    assert spelled(cut_writing([Page("turned", np.ascontiguousarray(pixels[::-1, ::-1]))], "봄")) == "봄"
+
+
 def test_stray_marks_are_ignored(written):
     paper = written.paper.copy()
     cv2.circle(paper, (60, 230), 22, (30, 30, 30), -1)
@@ -103,6 +143,15 @@ def test_a_syllable_that_the_page_lacks_is_named(written, page, caplog):
     assert spelled(cuts) == syllables(TEXT)
     assert "wrong" not in written.judge(cuts, page)
     assert caplog.messages == ["line 1, syllable 14: 들 is in the text, but was not found in the writing"]
+
+
+def test_a_syllable_that_swallowed_its_neighbour_is_left_out():
+    written = write("어제는 비가 많 와서 집에서", nanum(), Hand(size=7, gap=0.4), PAPER)
+    _, (x, y), _ = written.letters[5]
+    paper = written.paper.copy()
+    cv2.line(paper, (round(x + 30), round(y)), (round(x + 68), round(y)), (25, 25, 25), 9)
+    cuts = cut_writing([replace(written, paper=paper).page(zoom=0.5)], "어제는 비가 많이 와서 집에서")
+    assert spelled(cuts) == "어제는비가와서집에서"
 
 
 def test_a_syllable_that_the_text_lacks_is_named(written, page):
@@ -135,7 +184,7 @@ def test_a_changed_phrase_gives_no_wrong_label(written, page):
 
 @pytest.mark.parametrize("text", [PROSE[100:160], "안녕하세요", "hello world"])
 def test_another_text_is_an_error(page, text):
-    with pytest.raises(HanbeolError, match=r"page\.jpg does not match the text"):
+    with pytest.raises(HanbeolError, match=r"page\.jpg does not match the text.*begin 어제는비가"):
         cut_writing([page], text)
 
 

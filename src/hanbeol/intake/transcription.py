@@ -10,6 +10,7 @@ from hanbeol.hangul import is_syllable
 
 # Alignment takes time and memory in proportion to the text, for every page.
 MOST_CHARACTERS = 20_000
+BLANK_MARK = "␣"
 
 _INITIAL, _VOWEL, _FINAL = (
     "\u1100-\u115f\ua960-\ua97c",
@@ -45,7 +46,7 @@ class Token:
 
 def tokens_of(text: str) -> list[Token]:
     """The text's characters in order, without spaces, tone marks and invisible characters."""
-    tokens = []
+    tokens, letters = [], 0
     for line, written in enumerate(unicodedata.normalize("NFC", text).splitlines(), 1):
         number = 0
         for char in _CHARACTER.findall(written):
@@ -53,15 +54,21 @@ def tokens_of(text: str) -> list[Token]:
                 number += kind is not Kind.PUNCTUATION
                 spelled = unicodedata.normalize("NFD", char) if kind is Kind.ARCHAIC else char
                 tokens.append(Token(spelled, kind, line, number))
-        if len(tokens) > MOST_CHARACTERS:
+        letters += number
+        if letters > MOST_CHARACTERS or len(tokens) > 4 * MOST_CHARACTERS:
             raise HanbeolError(
                 f"the text has over {MOST_CHARACTERS:,} characters: give only the part that is on these pages"
             )
-    if all(token.kind is Kind.PUNCTUATION for token in tokens):
+    if not letters:
         raise HanbeolError(
             "the text has no letters: give what is written on the page, or a file that holds it"
         )
     return tokens
+
+
+def with_room_for_marks(text: str) -> list[Token]:
+    """The tokens, with a blank mark at both ends of each word: people seldom type all their punctuation."""
+    return tokens_of(re.sub(r"\S+", lambda word: f"{BLANK_MARK}{word[0]}{BLANK_MARK}", text))
 
 
 def _kind(char: str) -> Kind | None:

@@ -55,12 +55,14 @@ def _window(evidence: Evidence, tokens: Sequence[Token], expected_start: int) ->
     """The part of a long text in which the page lies: where most of its pairs of neighbours occur."""
     length = len(evidence.path)
     seen = set(pairwise(map(evidence.likeliest, evidence.path)))
-    hits = np.cumsum([0, *((a.char, b.char) in seen for a, b in pairwise(tokens))])
-    starts = np.arange(len(tokens))
-    within = hits[np.minimum(starts + length, len(tokens) - 1)] - hits
+    letters = np.array([at for at, token in enumerate(tokens) if token.kind is not Kind.PUNCTUATION])
+    hits = np.cumsum([0, *((tokens[a].char, tokens[b].char) in seen for a, b in pairwise(letters))])
+    starts = np.arange(len(letters))
+    within = hits[np.minimum(starts + length, len(letters) - 1)] - hits
     likely = starts[within >= 0.8 * within.max()]
-    start = int(likely[np.abs(likely - expected_start).argmin()])
-    return max(0, start - length - SLACK), min(len(tokens), start + 2 * length + SLACK)
+    start = int(likely[np.abs(letters[likely] - expected_start).argmin()])
+    first, last = start - length - SLACK, start + 2 * length + SLACK
+    return int(letters[first]) if first > 0 else 0, int(letters[last]) if last < len(letters) else len(tokens)
 
 
 def _cheapest(evidence: Evidence, tokens: Sequence[Token], expected_start: int) -> list[Step]:
@@ -78,8 +80,8 @@ class _Table:
 
     def __init__(self, evidence: Evidence, tokens: Sequence[Token]) -> None:
         runs = evidence.runs
-        wordless = any(token.kind is Kind.LETTER or token.kind is Kind.PUNCTUATION for token in tokens)
-        self.runs = np.flatnonzero(np.isfinite(evidence.not_whole) | (wordless & (runs.length < 0.7)))
+        # Punctuation and letters go by shape alone, so a short run need not have been read.
+        self.runs = np.flatnonzero(np.isfinite(evidence.not_whole) | (runs.length < 0.7))
         self.start = runs.start[self.runs]
         self.arriving = np.searchsorted(runs.stop[self.runs], np.arange(len(runs.stray) + 2))
         distinct = {token.char: token for token in tokens}
@@ -91,7 +93,9 @@ class _Table:
         ].astype(np.float32)
         self.stray = runs.stray.astype(np.float32)
         self.opens_line = np.isin(self.start, runs.line_starts)
-        self.break_bonus = np.float32(SAME_BREAK) * np.array([token.number == 1 for token in tokens])
+        self.break_bonus = np.float32(SAME_BREAK) * np.array(
+            [token.number == 1 and token.kind is not Kind.PUNCTUATION for token in tokens]
+        )
         self.whole_lines = {
             int(stop): (int(start), np.float32(2 + UNTRANSCRIBED * runs.stray[start:stop].sum()))
             for start, stop in pairwise(runs.line_starts)

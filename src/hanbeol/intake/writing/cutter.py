@@ -8,14 +8,15 @@ import numpy as np
 
 from hanbeol.errors import HanbeolError
 from hanbeol.intake.cuts import Cut, Page
-from hanbeol.intake.transcription import Kind, Token, tokens_of
+from hanbeol.intake.transcription import Kind, Token, with_room_for_marks
 from hanbeol.intake.writing.agreement import Label, agrees, labels_of, warn_of_missing, warn_of_untranscribed
 from hanbeol.intake.writing.alignment import align
+from hanbeol.intake.writing.copybook import without_printed_lines
 from hanbeol.intake.writing.evidence import Evidence
 from hanbeol.intake.writing.frame import Placed, in_one_frame
 from hanbeol.intake.writing.leaf import lay_flat
 from hanbeol.intake.writing.orientation import oriented
-from hanbeol.intake.writing.prompts import without_prompt_cells, without_prompt_lines
+from hanbeol.intake.writing.prompts import without_prompt_cells
 
 log = logging.getLogger(__name__)
 
@@ -46,15 +47,15 @@ def cut_writing(pages: Iterable[Page], text: str | None, direction: str = "auto"
     """Every character on the pages, in reading order, labelled from the text if there is one."""
     if direction not in DIRECTIONS:
         raise HanbeolError(f"unknown direction {direction!r}: choose {', '.join(DIRECTIONS)}")
-    tokens = [] if text is None else tokens_of(text)
+    tokens = [] if text is None else with_room_for_marks(text)
     found: list[_Found] = []
     problems = []
     for number, page in enumerate(pages):
         cursor = next((each.token + 1 for each in reversed(found) if each.token is not None), 0)
         try:
             found += _cut_page(page, number, tokens, cursor, direction)
-        except _NothingToCut as problem:
-            problems.append(str(problem))
+        except _NothingToCut as error:
+            problems.append(str(error))
     if not found:
         raise HanbeolError("\n".join(problems) or "there are no pages to cut")
     for problem in problems:
@@ -80,15 +81,16 @@ def _cut_page(page: Page, number: int, tokens: Sequence[Token], cursor: int, dir
     if not tokens:
         labels = [Label(run, None) for run in evidence.likeliest_cutting()]
     else:
-        evidence = without_prompt_lines(evidence, syllables)
-        labels = labels_of(align(evidence, tokens, cursor), evidence, tokens)
+        evidence = without_printed_lines(evidence, syllables)
+        steps = align(evidence, tokens, cursor)
+        labels = labels_of(steps, evidence, tokens)
         if not agrees(labels, evidence, tokens):
             seen = "".join(map(evidence.likeliest, evidence.path[:12]))
             raise _NothingToCut(
                 f"{page.name} does not match the text from {tokens[min(cursor, len(tokens) - 1)].place} on: "
                 f"it seems to begin {seen}. Give what is written on the page, or a sharper picture of it"
             )
-        warn_of_untranscribed(labels, evidence, tokens)
+        warn_of_untranscribed(steps, labels, evidence, tokens)
     return [_lifted(evidence, label, tokens, number, place) for place, label in enumerate(labels, 1)]
 
 

@@ -90,7 +90,7 @@ class Evidence:
         doubts = np.cumsum([0, *(owner < 0)])
         # A settled syllable may yet have a full stop or a neighbour's stroke at one end.
         inside_one = owner[runs.start] == owner[runs.stop - 1]
-        reluctance = np.where(doubts[runs.stop] > doubts[runs.start], 1, np.where(inside_one, 4, 8))
+        reluctance = np.where(doubts[runs.stop] > doubts[runs.start], 1, np.where(inside_one, 2, 8))
         wanted = runs.excess(self.shape) * reluctance
         order = np.argsort(wanted, kind="stable")[:MOST_READINGS]
         self._read(order[wanted[order] < BEAM])

@@ -1,7 +1,6 @@
 """Which way up a page is, and whether it is read in lines or in columns."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -18,29 +17,37 @@ PLAINLY_HANGUL = 0.7
 # How much clearer than the lines the columns must be. A grid of separate letters, which has this
 # share of blank rows, is as much one as the other, and is usually read in lines.
 COLUMNS, GRID_OF_COLUMNS, BLANK_ROWS = 1.15, 2.2, 0.25
+# Columns that are this much less clear than the lines are not worth trying.
+ONLY_LINES = 0.45
 # How much likelier, as a logarithm for each letter, another way up must read.
 BETTER_TURNED = 1.0
+FEW = 4
 
 
 def oriented(leaf: Leaf, syllables: str, direction: str) -> Evidence | None:
     """The way of reading the leaf that agrees best with the text's syllables, or with none, the likeliest."""
-    pairs = set(pairwise(syllables))
-    best, most = None, -1.0
+    best, most = None, (-1.0, 0.0)
     for evidence in _ways(leaf, direction):
-        if pairs:
-            reading = [evidence.likeliest(run) for run in evidence.path]
-            share = sum(pair in pairs for pair in pairwise(reading)) / max(
-                1, min(len(reading), len(syllables))
-            )
+        plain = evidence.plain_share()
+        if syllables:
+            share = _share_in(syllables, "".join(map(evidence.likeliest, evidence.path)))
+            # Where the text fits no way, the most legible one is still the one to quote.
+            merit = share * (share > CONVINCING / 3), plain
         else:
             # Another script reads badly every way up, and is left as it lies.
-            share = evidence.plain_share()
-            share *= best is None or share > PLAINLY_HANGUL
-        if share > most:
-            best, most = evidence, share
-        if share > CONVINCING:
+            merit = plain * (best is None or plain > PLAINLY_HANGUL), 0.0
+        if merit > most:
+            best, most = evidence, merit
+        if merit[0] > CONVINCING:
             break
     return best
+
+
+def _share_in(text: str, reading: str) -> float:
+    """How many of the reading's pairs of neighbours the text has, as a share of the shorter of the two."""
+    length = min(2, len(text))
+    found = sum(reading[at : at + length] in text for at in range(len(reading) - length + 1))
+    return found / max(1, min(len(reading), len(text)))
 
 
 def _ways(leaf: Leaf, direction: str) -> Iterator[Evidence]:
@@ -49,10 +56,11 @@ def _ways(leaf: Leaf, direction: str) -> Iterator[Evidence]:
     if evidence is None:
         return
     yield evidence
-    if quarters := _turn_needed(evidence):
-        leaf = leaf.turned(quarters)
-        others = _directions(leaf, direction)
-    yield from filter(None, (_read(leaf, vertical) for vertical in others))
+    # A letter or two can read well upside down too, as 봄 does for 뭄, so only the text can tell.
+    for quarters in range(4) if len(evidence.path) < FEW else [_turn_needed(evidence)]:
+        turned = leaf.turned(quarters)
+        ways = _directions(turned, direction) if quarters else others
+        yield from filter(None, (_read(turned, vertical) for vertical in ways))
 
 
 def _read(leaf: Leaf, vertical: bool) -> Evidence | None:
@@ -71,6 +79,8 @@ def _directions(leaf: Leaf, direction: str) -> list[bool]:
     small = np.pad(resized(leaf.ink, 6 / leaf.size), 24).astype(np.float32)
     lines, columns = (cv2.norm(cv2.blur(small, smear)) ** 2 for smear in ((24, 4), (4, 24)))
     lines, columns = (each - cv2.norm(cv2.blur(small, (24, 24))) ** 2 for each in (lines, columns))
+    if columns < ONLY_LINES * lines:
+        return [False]
     rows = np.trim_zeros((leaf.ink > 127).sum(1))
     is_grid = (rows < 0.02 * rows.max(initial=0)).mean() > BLANK_ROWS if len(rows) else False
     return [True, False] if columns > (GRID_OF_COLUMNS if is_grid else COLUMNS) * lines else [False, True]

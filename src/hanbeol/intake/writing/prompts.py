@@ -1,21 +1,15 @@
-"""Find the printed prompts of someone else's form, which read better than the writing beside them."""
+"""Blank the printed prompts in the cells of someone else's form."""
 
-from collections import Counter
 from dataclasses import replace
-from difflib import SequenceMatcher
-from itertools import pairwise, product
-from typing import NamedTuple
+from itertools import product
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from hanbeol.intake.ink import Grey, letter_size, stroke_width
-from hanbeol.intake.writing.blots import Blots, blots_of, without_blots_in
-from hanbeol.intake.writing.evidence import Evidence
-from hanbeol.intake.writing.layout import lay_out
+from hanbeol.intake.writing.blots import Blots, blots_of
 from hanbeol.intake.writing.leaf import Leaf
-from hanbeol.intake.writing.lines import Line
 
 FEWEST_CELLS = 4
 # The most of a form's ink that touches its rules.
@@ -26,15 +20,6 @@ LARGEST_CELL = 10
 SMALL_CELL = 0.62
 # A prompt inside a cell lies within this share of the cell from one corner, in most cells.
 CORNER, MOST_CELLS = 0.4, 0.8
-# Two lines are the same words where their readings agree this far.
-ALIKE = 0.45
-
-
-class _ReadLine(NamedTuple):
-    reading: str
-    height: float
-    unevenness: float
-    """How much its syllables differ in height. Type hardly does."""
 
 
 def without_prompt_cells(leaf: Leaf) -> Leaf:
@@ -95,53 +80,3 @@ def _corner_reach(cell: Grey) -> NDArray[np.float64]:
 
 def _far_ends(blots: Blots) -> NDArray[np.float64]:
     return (blots.corners + blots.sides) / blots.labels.shape[::-1]
-
-
-def without_prompt_lines(evidence: Evidence, syllables: str) -> Evidence:
-    runs, lines = evidence.runs, []
-    for index, pieces in enumerate(runs.lines):
-        path = evidence.path[runs.line[evidence.path] == index]
-        unevenness = float(np.std(runs.breadth[path])) if len(path) else 1.0
-        lines.append(_ReadLine("".join(map(evidence.likeliest, path)), pieces.line.height, unevenness))
-    prompts = _prompt_lines(lines, syllables)
-    if not prompts:
-        return evidence
-    layout = evidence.layout
-    leaf = _without_bands(layout.leaf, [runs.lines[index].line for index in prompts])
-    cleared = lay_out(leaf.turned(-layout.vertical), layout.vertical)
-    return Evidence(cleared) if cleared else evidence
-
-
-def _without_bands(leaf: Leaf, lines: list[Line]) -> Leaf:
-    """Less the blots that lie wholly along these lines, some of which had gone to the writing beside them."""
-    bands = np.zeros_like(leaf.ink)
-    for line in lines:
-        columns = np.arange(leaf.ink.shape[1])
-        middle = np.interp(columns - line.left, np.arange(len(line.middle)), line.middle) + line.top
-        cv2.polylines(
-            bands, [np.c_[columns, middle][::8].astype(np.int32)], False, 1, round(1.5 * line.height)
-        )
-    return replace(leaf, ink=without_blots_in(leaf.ink, bands > 0))
-
-
-def _prompt_lines(lines: list[_ReadLine], text: str) -> list[int]:
-    """The lines that repeat a neighbour, though the text does not, and are the smaller or the more even."""
-    pairs = Counter(pairwise(text))
-    firsts: list[int] = []
-    for index, (first, second) in enumerate(pairwise(lines)):
-        shared = set(pairwise(first.reading)) & set(pairwise(second.reading))
-        twins = SequenceMatcher(None, first.reading, second.reading, autojunk=False).ratio() > ALIKE
-        if twins and index - 1 not in firsts and sum(pairs[pair] == 1 for pair in shared) > 0.6 * len(shared):
-            firsts.append(index)
-    # One form puts all its prompts on the same side.
-    handmade = [np.log(line.height * (line.unevenness + 0.02)) for line in lines]
-    below = sum(handmade[index] - handmade[index + 1] for index in firsts) > 0
-    prompts, writing = ([index + int(side) for index in firsts] for side in (below, not below))
-    if len(prompts) < 2:
-        return prompts
-    # A row that was left empty, or is hard to read, has a prompt like the others.
-    printed, written = (np.median([lines[index].height for index in each]) for each in (prompts, writing))
-    alike = [abs(np.log(line.height / printed)) < 0.35 * abs(np.log(written / printed)) for line in lines]
-    return [
-        index for index in range(len(lines)) if index in prompts or (alike[index] and index not in writing)
-    ]

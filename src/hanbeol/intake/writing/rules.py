@@ -9,6 +9,8 @@ from hanbeol.intake.writing.blots import blots_of
 # In letters: a rule is straight over the first length, and its pieces add up to the second.
 STRAIGHT, LONG = 2.6, 4.0
 STEEPEST = 0.06
+# In letters: the widest band that is left between the rows of manuscript paper.
+GUTTER = 1.1
 # A line paler than this share of the pen never becomes ink, so it needs no lifting.
 PALEST = 0.16
 # A stroke shows through a rule where it is darker by this share of the pen.
@@ -21,7 +23,8 @@ def without_rules(dark: Grey, size: float, stroke: float) -> tuple[Grey, Grey, G
     """The darkness less its rules, then masks of the level rules and of the upright ones."""
     pen = pen_darkness(dark[::2, ::2])
     level = _level_rules(dark, size, pen)
-    upright = np.asarray(cv2.transpose(_level_rules(np.asarray(cv2.transpose(dark)), size, pen)), np.uint8)
+    turned = np.asarray(cv2.transpose(np.maximum(dark, _gutters(level, size))), np.uint8)
+    upright = np.asarray(cv2.transpose(_level_rules(turned, size, pen)), np.uint8)
     if not level.any() and not upright.any():
         return dark, level, upright
     # In a photo, two fine rules are darker where they cross.
@@ -33,6 +36,18 @@ def without_rules(dark: Grey, size: float, stroke: float) -> tuple[Grey, Grey, G
             crossing = _crossings(clean, rules, stroke, axis) * (covered & (other == 0))
             clean = np.maximum(clean, np.minimum(crossing, dark))
     return clean, level, upright
+
+
+def _gutters(level: Grey, size: float) -> Grey:
+    """The narrow bands between rules, filled in. On manuscript paper they interrupt each upright."""
+    if not level.any():
+        return level
+    filled = cv2.morphologyEx(level, cv2.MORPH_CLOSE, np.ones((round(GUTTER * size) | 1, 1), np.uint8))
+    ruled = np.trim_zeros(np.count_nonzero(filled[:, ::8], axis=1))
+    # Squared paper is narrow bands all over.
+    if not len(ruled) or ruled.mean() > 0.5 * ruled.max():
+        return level * 0
+    return np.asarray(filled, np.uint8)
 
 
 def _level_rules(dark: Grey, size: float, pen: float) -> Grey:

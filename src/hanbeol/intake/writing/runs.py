@@ -57,6 +57,10 @@ class Runs:
         offset = self.line_starts[self.line[run]]
         return self.lines[self.line[run]], int(self.start[run] - offset), int(self.stop[run] - offset)
 
+    def cuts_ink(self, run: int) -> bool:
+        pieces, start, stop = self.within_line(run)
+        return bool(pieces.severed[[start, stop]].max() > 0.5)
+
     def proportions(self, vertical: bool) -> Floats:
         """Each run's length over its size. In a column, large letters and small may alternate."""
         return self.length / (np.clip(self.breadth, 0.6, 1.1) ** 0.6 if vertical else 1)
