@@ -1,6 +1,6 @@
 """The reader's accuracy on fonts and on glyph folders.
 
-python benchmarks/reader.py FONT_OR_GLYPH_FOLDER... [--count 500] [--weights FILE]
+python benchmarks/reader.py FONT_OR_GLYPH_FOLDER... [--count 500] [--careful] [--weights FILE]
 """
 
 import argparse
@@ -30,9 +30,9 @@ def syllables_of(source: Path, count: int, side: int = 96) -> list[Glyph]:
     return [replace(glyph, source=glyph.char) for glyph in glyphs]
 
 
-def hits(glyphs: list[Glyph], weights: Path) -> np.ndarray:
+def hits(glyphs: list[Glyph], weights: Path, careful: bool) -> np.ndarray:
     """[glyphs, COLUMNS]"""
-    readings = read(glyphs, weights)
+    readings = read(glyphs, weights, careful)
     jamo = np.equal([indices(char) for char in readings.best], [indices(glyph.char) for glyph in glyphs])
     return np.c_[jamo.all(1), jamo, readings.whole > readings.junk]
 
@@ -47,13 +47,14 @@ def main() -> None:
     parser.add_argument("--count", type=int, default=500, help="syllables from each font")
     parser.add_argument("--side", type=int, default=96, help="pixels a syllable, for fonts")
     parser.add_argument("--weights", type=Path, default=SHIPPED)
+    parser.add_argument("--careful", action="store_true", help="read as the quality control does")
     options = parser.parse_args()
     print(f"{'':32} glyphs", *(f"{column:>8}" for column in COLUMNS))
     results, seconds = [], 0.0
     for source in options.sources:
         glyphs = syllables_of(source, options.count, options.side)
         start = time.process_time()
-        results.append(hits(glyphs, options.weights))
+        results.append(hits(glyphs, options.weights, options.careful))
         seconds += time.process_time() - start
         show(str(source), results[-1])
     show("all", np.concatenate(results))

@@ -14,7 +14,8 @@ from hanbeol.hangul import jamo
 from hanbeol.hangul.coverage import HALVES
 from hanbeol.intake.quality.finding import Finding
 
-_BY_STROKES = {1: "ㄱㄴㅇㅡㅣ", 2: "ㄷㅅㅋㅏㅓㅗㅜ", 3: "ㄹㅁㅈㅌㅎㅐㅑㅔㅕㅛㅠ", 4: "ㅂㅊㅍㅒㅖ"}
+# A ring counts twice, for its two contours.
+_BY_STROKES = {1: "ㄱㄴㅡㅣ", 2: "ㄷㅅㅇㅋㅏㅓㅗㅜ", 3: "ㄹㅁㅈㅌㅐㅑㅔㅕㅛㅠ", 4: "ㅂㅊㅍㅎㅒㅖ"}
 STROKES = {letter: count for count, letters in _BY_STROKES.items() for letter in letters}
 
 BROKEN = "broken contours: it is in many more pieces, or has many more holes, than the others"
@@ -22,6 +23,11 @@ DIRTY = "background dirt: a blot, a line or a scribble lies over it"
 OVERSIZE = "background dirt: its marks reach far beyond the size of the other syllables"
 BLURRED = "it is more blurred than the others"
 
+# Each limit is the larger of two: one relative to the hand's median, and a fixed one.
+CONTOURS_FACTOR, CONTOURS_LIMIT = 2.2, 0.9
+SOFTNESS_FACTOR, SOFTNESS_LIMIT = 2.5, 0.03
+DIRT_MARGIN, DIRT_LIMIT = 7.0, 1.0
+SIDE_FACTOR = 1.6
 # Blur alone never discards a glyph, which may just come from a smaller scan. It decides between samples.
 WORST_BLUR = 0.9
 
@@ -59,11 +65,12 @@ def damage_findings(glyphs: Sequence[Glyph], shapes: Sequence[Shape]) -> list[Fi
     contours, softness, dirt = np.array(shapes).T
     # Of two samples, the better one sets the standard.
     usual = Shape(*np.quantile(shapes, 0.5, axis=0, method="lower"))
+    blur = _severity(softness, usual.softness, max(SOFTNESS_FACTOR * usual.softness, SOFTNESS_LIMIT))
     severities = {
-        BROKEN: _severity(contours, usual.contours, max(2.2 * usual.contours, 0.95)),
-        BLURRED: _severity(softness, usual.softness, max(2.5 * usual.softness, 0.03)).clip(max=WORST_BLUR),
-        DIRTY: _severity(dirt, usual.dirt, max(usual.dirt + 7, 3)),
-        OVERSIZE: _severity(_relative_sides(glyphs), 1, 1.6),
+        BROKEN: _severity(contours, usual.contours, max(CONTOURS_FACTOR * usual.contours, CONTOURS_LIMIT)),
+        BLURRED: blur.clip(max=WORST_BLUR),
+        DIRTY: _severity(dirt, usual.dirt, max(usual.dirt + DIRT_MARGIN, DIRT_LIMIT)),
+        OVERSIZE: _severity(_relative_sides(glyphs), 1, SIDE_FACTOR),
     }
     return [max(map(Finding, row, severities)) for row in np.transpose(list(severities.values())).tolist()]
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import hypot
 from statistics import fmean
 
 import numpy as np
@@ -14,13 +15,17 @@ from hanbeol.intake.quality.finding import Finding
 from hanbeol.intake.reader import Readings
 
 # A label's surprise is minus its log-likelihood. This much is too much in a hand that reads clearly.
-LIMIT = 10.0
+LIMIT = 9.5
 # The limit rises by so much for each unit of the reader's mean hesitation over the hand, up to a point.
 LENIENCE, HIGHEST_LIMIT = 15.0, 22.0
 # A misreading that recurs is the writer's way with that jamo, and counts for this share.
 HABIT = 0.5
 # Reading as the label of another misread glyph is the mark of swapped or shifted labels.
 SWAP = 1.6
+# Sound writing is far more often misread than taken for junk, so that surprise counts more.
+JUNK = 2.5
+# So does the surprise of a Latin letter or a sign that reads as a syllable.
+NOT_JUNK = 1.5
 
 Confusion = tuple[int, str, str]
 
@@ -63,15 +68,18 @@ def label_findings(readings: Sequence[Reading]) -> list[Finding]:
     limit = min(LIMIT + LENIENCE * fmean([r.hesitation for r in syllables] or [0]), HIGHEST_LIMIT)
     habits = _habits(syllables)
     misread = {reading.label for reading in syllables if reading.best != reading.label}
-    findings = []
-    for reading in readings:
-        surprise = reading.kind_surprise + sum(reading.jamo_surprises)
-        if is_syllable(reading.label) and reading.best != reading.label:
-            habitual = [confusion[0] for confusion in reading.confusions if confusion in habits]
-            surprise -= (1 - HABIT) * sum(reading.jamo_surprises[role] for role in habitual)
-            surprise *= SWAP if reading.best in misread else 1
-        findings.append(Finding(surprise / limit, _reason(reading)))
-    return findings
+    return [Finding(_surprise(reading, habits, misread) / limit, _reason(reading)) for reading in readings]
+
+
+def _surprise(reading: Reading, habits: set[Confusion], misread: set[str]) -> float:
+    if not is_syllable(reading.label):
+        return NOT_JUNK * reading.kind_surprise
+    surprises = list(reading.jamo_surprises)
+    for role, _, _ in habits.intersection(reading.confusions):
+        surprises[role] *= HABIT
+    swap = SWAP if reading.confusions and reading.best in misread else 1
+    # Not their sum: a scrawl is a little surprising in every jamo, and a wrong label greatly in some.
+    return swap * hypot(*surprises) + JUNK * reading.kind_surprise
 
 
 def _habits(readings: Sequence[Reading]) -> set[Confusion]:

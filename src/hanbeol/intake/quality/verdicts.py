@@ -63,7 +63,7 @@ def _can_judge(verdict: Verdict) -> bool:
 
 def _cases(by_place: dict[int, Glyph]) -> list[_Case]:
     glyphs = list(by_place.values())
-    found = read(glyphs)
+    found = read(glyphs, careful=True)
     shapes = [
         measure(glyph, dirty) if is_syllable(glyph.char) else None
         for glyph, dirty in zip(glyphs, found.dirty.tolist(), strict=True)

@@ -5,17 +5,20 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+import cv2
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
 from hanbeol.glyphs.glyph import Glyph
 from hanbeol.hangul import indices, is_syllable, syllable
-from hanbeol.intake.reader.network import ANSWERS, SHIPPED, load_network
+from hanbeol.intake.reader.network import ANSWERS, SHIPPED, Network, load_network
 from hanbeol.intake.reader.picture import picture
 
 # Small enough for the activations to stay in the processor's cache.
 BATCH = 64
+# A reading of this probability needs no second look. Others are tilted by these slopes.
+PLAIN, SLOPES = 0.95, (0.15, -0.15)
 
 LogProbabilities = NDArray[np.float32]
 
@@ -58,15 +61,35 @@ class Readings:
 _network = cache(load_network)
 
 
-def read(glyphs: Sequence[Glyph], weights: Path = SHIPPED) -> Readings:
-    """Read each glyph from its ink alone: its label, its size and its frame play no part."""
+def read(glyphs: Sequence[Glyph], weights: Path = SHIPPED, careful: bool = False) -> Readings:
+    """Read each glyph from its ink alone: its label, its size and its frame play no part.
+
+    A careful reading looks again, from two more angles, at each glyph whose jamo are not plain.
+    """
     network = _network(weights)
-    answers = [np.empty((len(glyphs), len(choices)), np.float32) for choices in ANSWERS]
-    with torch.inference_mode():
-        for start in range(0, len(glyphs), BATCH):
-            pictures = np.stack([picture(glyph.pixels) for glyph in glyphs[start : start + BATCH]])
-            for answer, logits in zip(answers, network(torch.from_numpy(pictures)), strict=True):
-                answer[start : start + BATCH] = logits.log_softmax(1).numpy()
+    answers = _answers(network, [glyph.pixels for glyph in glyphs])
+    if careful:
+        unsure = np.flatnonzero(sum(answer.max(1) for answer in answers[:3]) < np.log(PLAIN))
+        views = [_answers(network, [_sloped(glyphs[n].pixels, slope) for n in unsure]) for slope in SLOPES]
+        for answer, *others in zip(answers, *views, strict=True):
+            mean = np.mean([answer[unsure], *others], 0)
+            answer[unsure] = mean - np.logaddexp.reduce(mean, 1, keepdims=True)
     initial, vowel, final, conditions = answers
     clean, junk, dirty = conditions.T
     return Readings(initial, vowel, final, np.logaddexp(clean, dirty), junk, dirty)
+
+
+def _answers(network: Network, inks: list[NDArray[np.uint8]]) -> list[LogProbabilities]:
+    answers = [np.empty((len(inks), len(choices)), np.float32) for choices in ANSWERS]
+    with torch.inference_mode():
+        for start in range(0, len(inks), BATCH):
+            pictures = np.stack([picture(pixels) for pixels in inks[start : start + BATCH]])
+            for answer, logits in zip(answers, network(torch.from_numpy(pictures)), strict=True):
+                answer[start : start + BATCH] = logits.log_softmax(1).numpy()
+    return answers
+
+
+def _sloped(pixels: NDArray[np.uint8], slope: float) -> NDArray[np.uint8]:
+    height, width = pixels.shape
+    shear = np.array([[1, 0, 0], [slope, 1, max(0, -slope * width)]])
+    return np.asarray(cv2.warpAffine(pixels, shear, (width, height + int(abs(slope) * width) + 1)), np.uint8)
