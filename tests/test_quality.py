@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import cache
 
 import cv2
 import numpy as np
@@ -12,9 +13,11 @@ from hanbeol.glyphs.fonts import FontFile
 from hanbeol.intake.quality import verify
 from hanbeol.intake.quality.labels import Reading, label_findings
 
+opened = cache(FontFile)
+
 
 def glyphs_of(text=PHRASE, font=GOTHIC):
-    drawn = FontFile(font).draw(text, 96)
+    drawn = opened(font).draw(text, 96)
     return [replace(g, pixels=np.pad(g.pixels, 50), source=f"{n}.png") for n, g in enumerate(drawn)]
 
 
@@ -29,7 +32,7 @@ def holed(pixels):
 
 @pytest.mark.parametrize("name", ["NanumGothic", "NanumMyeongjo", "NanumSquareB"])
 def test_sound_glyphs_pass_untouched_and_in_silence(name, caplog):
-    glyphs = glyphs_of(PHRASE + "ㅋiA:…", NANUM / f"{name}.ttf")
+    glyphs = glyphs_of(PHRASE + "응잉ㅋiAgXx8#*:…", NANUM / f"{name}.ttf")
     assert [(v.glyph, v.fault, v.doubt) for v in verify(glyphs)] == [(g, None, None) for g in glyphs]
     assert not caplog.records
 
@@ -81,6 +84,14 @@ def test_dirt_is_caught():
     assert all("background dirt" in fault for fault in found.values())
 
 
+def test_a_crossed_out_letter_is_caught():
+    glyphs = glyphs_of("C" + PHRASE)
+    height, width = glyphs[0].pixels.shape
+    cv2.line(glyphs[0].pixels, (25, 35), (width - 25, height - 35), 255, 5)
+    cv2.line(glyphs[0].pixels, (25, height - 35), (width - 25, 35), 255, 5)
+    assert faults(glyphs) == {0: "background dirt: a blot, a line or a scribble lies over it"}
+
+
 def test_specks_go_and_dots_stay():
     (glyph,) = glyphs_of("이")
     cv2.circle(glyph.pixels, (155, 100), 5, 255, -1)
@@ -97,7 +108,7 @@ def test_good_duplicates_stay_and_a_worse_one_goes():
     assert not faults(glyphs)
     blurred = replace(glyphs[0], pixels=cv2.GaussianBlur(glyphs[0].pixels, (0, 0), 2.5))
     assert faults([blurred, *glyphs[1:]]) == {
-        0: "the worse duplicate: 10.png is better (it is more blurred than the others)"
+        0: "the worse duplicate: it is more blurred than the others; 10.png is better"
     }
 
 

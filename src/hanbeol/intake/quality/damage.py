@@ -10,13 +10,15 @@ from numpy.typing import NDArray
 
 from hanbeol.glyphs.glyph import Glyph
 from hanbeol.glyphs.images import pen_width
-from hanbeol.hangul import jamo
+from hanbeol.hangul import is_syllable, jamo
 from hanbeol.hangul.coverage import HALVES
 from hanbeol.intake.quality.finding import Finding
 
 # A ring counts twice, for its two contours.
 _BY_STROKES = {1: "ㄱㄴㅡㅣ", 2: "ㄷㅅㅇㅋㅏㅓㅗㅜ", 3: "ㄹㅁㅈㅌㅐㅑㅔㅕㅛㅠ", 4: "ㅂㅊㅍㅎㅒㅖ"}
 STROKES = {letter: count for count, letters in _BY_STROKES.items() for letter in letters}
+# Enough for any letter or digit, however it is formed.
+LETTER_STROKES = 5
 
 BROKEN = "broken contours: it is in many more pieces, or has many more holes, than the others"
 DIRTY = "background dirt: a blot, a line or a scribble lies over it"
@@ -24,16 +26,18 @@ OVERSIZE = "background dirt: its marks reach far beyond the size of the other sy
 BLURRED = "it is more blurred than the others"
 
 # Each limit is the larger of two: one relative to the hand's median, and a fixed one.
-CONTOURS_FACTOR, CONTOURS_LIMIT = 2.2, 0.9
+CONTOURS_FACTOR, CONTOURS_LIMIT = 2.5, 0.9
 SOFTNESS_FACTOR, SOFTNESS_LIMIT = 2.5, 0.03
 DIRT_MARGIN, DIRT_LIMIT = 7.0, 1.0
 SIDE_FACTOR = 1.6
+# Log-odds of dirt under this are all alike: clean.
+CLEAN = -5.0
 # Blur alone never discards a glyph, which may just come from a smaller scan. It decides between samples.
 WORST_BLUR = 0.9
 
 
 class Shape(NamedTuple):
-    """Measures of one syllable that depend little on which it is."""
+    """Measures of one glyph that depend little on which it is."""
 
     contours: float
     """Pieces and holes, for each stroke that the label calls for."""
@@ -43,7 +47,14 @@ class Shape(NamedTuple):
     """The reader's log-odds that it is dirty."""
 
 
+def is_measurable(char: str) -> bool:
+    """Syllables, letters and digits. Signs and the letter X look too much like a crossing out."""
+    return is_syllable(char) or (char.isalnum() and char not in "Xx")
+
+
 def strokes(char: str) -> int:
+    if not is_syllable(char):
+        return LETTER_STROKES
     return sum(STROKES[half] for letter in jamo(char) for half in HALVES.get(letter, letter))
 
 
@@ -61,16 +72,19 @@ def measure(glyph: Glyph, log_dirty: float) -> Shape:
 
 
 def damage_findings(glyphs: Sequence[Glyph], shapes: Sequence[Shape]) -> list[Finding]:
-    """The worst damage of each syllable. The limits lie a little beyond the extremes of sound fonts."""
+    """The worst damage of each glyph. The limits lie a little beyond the extremes of sound fonts."""
     contours, softness, dirt = np.array(shapes).T
+    # Letters differ too much in size to be judged by it, or to set the standard for syllables.
+    syllabic = np.array([is_syllable(glyph.char) for glyph in glyphs])
+    standard = np.array(shapes)[syllabic] if syllabic.any() else np.array(shapes)
     # Of two samples, the better one sets the standard.
-    usual = Shape(*np.quantile(shapes, 0.5, axis=0, method="lower"))
+    usual = Shape(*np.quantile(standard, 0.5, axis=0, method="lower"))
     blur = _severity(softness, usual.softness, max(SOFTNESS_FACTOR * usual.softness, SOFTNESS_LIMIT))
     severities = {
         BROKEN: _severity(contours, usual.contours, max(CONTOURS_FACTOR * usual.contours, CONTOURS_LIMIT)),
-        BLURRED: blur.clip(max=WORST_BLUR),
-        DIRTY: _severity(dirt, usual.dirt, max(usual.dirt + DIRT_MARGIN, DIRT_LIMIT)),
-        OVERSIZE: _severity(_relative_sides(glyphs), 1, SIDE_FACTOR),
+        BLURRED: blur.clip(max=WORST_BLUR) * syllabic,
+        DIRTY: _severity(dirt, max(usual.dirt, CLEAN), max(usual.dirt + DIRT_MARGIN, DIRT_LIMIT)),
+        OVERSIZE: _severity(_relative_sides(glyphs), 1, SIDE_FACTOR) * syllabic,
     }
     return [max(map(Finding, row, severities)) for row in np.transpose(list(severities.values())).tolist()]
 
@@ -81,9 +95,10 @@ def _severity(values: NDArray[np.float64], usual: float, limit: float) -> NDArra
 
 
 def _relative_sides(glyphs: Sequence[Glyph]) -> NDArray[np.float64]:
-    """Each glyph's side over that of the larger ones in its frame. Tight crops cannot be compared."""
+    """Each glyph's side over that of the larger syllables in its frame. Tight crops cannot be compared."""
     sides: dict[Hashable, list[float]] = defaultdict(list)
     for glyph in glyphs:
-        sides[glyph.frame].append(glyph.box.side)
+        if glyph.frame is not None and is_syllable(glyph.char):
+            sides[glyph.frame].append(glyph.box.side)
     usual = {frame: np.quantile(group, 0.7) for frame, group in sides.items()}
-    return np.array([1 if glyph.frame is None else glyph.box.side / usual[glyph.frame] for glyph in glyphs])
+    return np.array([glyph.box.side / usual.get(glyph.frame, np.inf) for glyph in glyphs])

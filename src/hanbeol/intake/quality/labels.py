@@ -24,8 +24,10 @@ HABIT = 0.5
 SWAP = 1.6
 # Sound writing is far more often misread than taken for junk, so that surprise counts more.
 JUNK = 2.5
-# So does the surprise of a Latin letter or a sign that reads as a syllable.
-NOT_JUNK = 1.5
+# It seldom overlooks a whole final, or imagines one.
+WHOLE_FINAL = 1.5
+# A Latin letter may look somewhat like a syllable (g and 웅): under this, its surprise is played down.
+LOOK_ALIKE = 4.0
 
 Confusion = tuple[int, str, str]
 
@@ -73,10 +75,12 @@ def label_findings(readings: Sequence[Reading]) -> list[Finding]:
 
 def _surprise(reading: Reading, habits: set[Confusion], misread: set[str]) -> float:
     if not is_syllable(reading.label):
-        return NOT_JUNK * reading.kind_surprise
+        return reading.kind_surprise**2 / LOOK_ALIKE
     surprises = list(reading.jamo_surprises)
     for role, _, _ in habits.intersection(reading.confusions):
         surprises[role] *= HABIT
+    if bool(jamo(reading.label)[2]) != bool(jamo(reading.best)[2]):
+        surprises[2] *= WHOLE_FINAL
     swap = SWAP if reading.confusions and reading.best in misread else 1
     # Not their sum: a scrawl is a little surprising in every jamo, and a wrong label greatly in some.
     return swap * hypot(*surprises) + JUNK * reading.kind_surprise

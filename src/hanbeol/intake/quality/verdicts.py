@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from hanbeol.glyphs.glyph import Glyph
 from hanbeol.hangul import is_syllable
-from hanbeol.intake.quality.damage import Shape, damage_findings, measure
+from hanbeol.intake.quality.damage import Shape, damage_findings, is_measurable, measure
 from hanbeol.intake.quality.finding import Finding
 from hanbeol.intake.quality.labels import Reading, beside_labels, label_findings
 from hanbeol.intake.quality.specks import despeckled
@@ -41,7 +41,7 @@ def verify(glyphs: Sequence[Glyph]) -> list[Verdict]:
     """One verdict a glyph, in order, and a warning for each doubt.
 
     Pass one hand's glyphs together: each is judged against the rest. Those that pass would pass again
-    on their own. Of other characters than syllables, only ASCII is checked, for showing a syllable.
+    on their own. Of other characters than syllables, only ASCII letters and digits are checked.
     """
     clean = [despeckled(glyph) for glyph in glyphs]
     verdicts = [Verdict(g, None if g.pixels.max() > 127 else "blank: it shows no ink") for g in clean]
@@ -58,14 +58,14 @@ def verify(glyphs: Sequence[Glyph]) -> list[Verdict]:
 
 def _can_judge(verdict: Verdict) -> bool:
     char = verdict.glyph.char
-    return not verdict.fault and (is_syllable(char) or (len(char) == 1 and char.isascii()))
+    return not verdict.fault and (is_syllable(char) or (char.isascii() and char.isalnum()))
 
 
 def _cases(by_place: dict[int, Glyph]) -> list[_Case]:
     glyphs = list(by_place.values())
     found = read(glyphs, careful=True)
     shapes = [
-        measure(glyph, dirty) if is_syllable(glyph.char) else None
+        measure(glyph, dirty) if is_measurable(glyph.char) else None
         for glyph, dirty in zip(glyphs, found.dirty.tolist(), strict=True)
     ]
     return list(map(_Case, by_place, glyphs, beside_labels(glyphs, found), shapes))
@@ -89,7 +89,7 @@ def _verdict(glyph: Glyph, findings: list[Finding], best_source: str, best_sever
     if severity > 1:
         return Verdict(glyph, "; ".join(finding.reason for finding in findings if finding.severity > 1))
     if severity > max(DOUBTFUL, 2 * best_severity):
-        return Verdict(glyph, f"the worse duplicate: {best_source or 'another sample'} is better ({reason})")
+        return Verdict(glyph, f"the worse duplicate: {reason}; {best_source or 'another sample'} is better")
     return Verdict(glyph, doubt=reason if severity > DOUBTFUL else None)
 
 

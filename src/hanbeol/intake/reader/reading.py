@@ -69,7 +69,7 @@ def read(glyphs: Sequence[Glyph], weights: Path = SHIPPED, careful: bool = False
     network = _network(weights)
     answers = _answers(network, [glyph.pixels for glyph in glyphs])
     if careful:
-        unsure = np.flatnonzero(sum(answer.max(1) for answer in answers[:3]) < np.log(PLAIN))
+        unsure = np.flatnonzero(sum(answer.max(1) for answer in answers[:3]) < np.log(PLAIN)).tolist()
         views = [_answers(network, [_sloped(glyphs[n].pixels, slope) for n in unsure]) for slope in SLOPES]
         for answer, *others in zip(answers, *views, strict=True):
             mean = np.mean([answer[unsure], *others], 0)
