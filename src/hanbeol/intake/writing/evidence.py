@@ -10,7 +10,7 @@ from hanbeol.glyphs.glyph import Glyph
 from hanbeol.hangul import FINALS, INITIALS, VOWELS, indices, is_syllable, syllable
 from hanbeol.intake.ink import Grey
 from hanbeol.intake.reader import Readings, read
-from hanbeol.intake.transcription import Kind, Token
+from hanbeol.intake.transcription import BLANK_MARK, Kind, Token
 from hanbeol.intake.writing.layout import Layout
 from hanbeol.intake.writing.runs import Indices
 from hanbeol.intake.writing.tracks import Floats
@@ -26,6 +26,8 @@ BEAM = 11.0
 MOST_READINGS = 1600
 # For characters that the reader does not know, which have only their shape to go by.
 UNREADABLE = 3.0
+# For punctuation that is on the page but not in the text.
+UNTYPED = 1.0
 USUAL_PROPORTION = 0.85
 SAMPLE = 40
 # The share of plainly read syllables that other scripts do not reach.
@@ -129,7 +131,13 @@ class Evidence:
             + plainness,
             Kind.PUNCTUATION: narrow + 8 * length * breadth + 2 * plainness - 2,
         }
-        unread = np.stack([blind[token.kind] for token in tokens], 1)
+        # A mark that the text only leaves room for must stand free, or it would be the tip of a stroke.
+        blank = (
+            blind[Kind.PUNCTUATION]
+            + UNTYPED
+            + UNREADABLE * np.array([self.runs.cuts_ink(run) for run in runs])
+        )
+        unread = np.stack([blank if token.char == BLANK_MARK else blind[token.kind] for token in tokens], 1)
         return np.minimum(shape[:, None] + self.bulk[runs, None] * reading, unread).astype(np.float32)
 
     def _read(self, runs: Indices) -> None:

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from hanbeol.intake.ink import Grey, pen_darkness
-from hanbeol.intake.writing.blots import blots_of
+from hanbeol.intake.writing.blots import blots_of, grown
 
 # In letters: a rule is straight over the first length, and its pieces add up to the second.
 STRAIGHT, LONG = 2.6, 4.0
@@ -47,7 +47,7 @@ def _gutters(level: Grey, size: float) -> Grey:
     # Squared paper is narrow bands all over.
     if not len(ruled) or ruled.mean() > 0.5 * ruled.max():
         return level * 0
-    return np.asarray(filled, np.uint8)
+    return np.asarray(filled * grown((filled > 0) & (level == 0), 9), np.uint8)
 
 
 def _level_rules(dark: Grey, size: float, pen: float) -> Grey:
