@@ -149,7 +149,7 @@ def test_a_syllable_that_swallowed_its_neighbour_is_left_out():
     written = write("어제는 비가 많 와서 집에서", nanum(), Hand(size=7, gap=0.4), PAPER)
     _, (x, y), _ = written.letters[5]
     paper = written.paper.copy()
-    cv2.line(paper, (round(x + 30), round(y)), (round(x + 80), round(y)), (25, 25, 25), 9)
+    cv2.line(paper, (round(x + 15), round(y - 20)), (round(x + 75), round(y - 20)), (25, 25, 25), 9)
     cuts = cut_writing([replace(written, paper=paper).page(zoom=0.5)], "어제는 비가 많이 와서 집에서")
     assert spelled(cuts) == "어제는비가와서집에서"
 
