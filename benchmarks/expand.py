@@ -54,9 +54,7 @@ def measure(title: str, source: Path, output: Path) -> None:
         sys.exit("\n".join(lines))
     peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     size = sum(path.stat().st_size for path in (output, *output.rglob("*")) if path.is_file())
-    print(
-        f"{title}, {output.suffix}: {seconds:.1f} s, {peak / 1e6:.0f} MB of memory, {size / 1e6:.2f} MB on disk"
-    )
+    print(f"{title}, {output.suffix}: {seconds:.1f} s, {peak / 1e6:.0f} MB peak, {size / 1e6:.2f} MB file")
     stages = [line.removesuffix(" s").rsplit(": ", 1) for line in lines if line.endswith(" s")]
     for name, taken in [
         *stages,

@@ -29,6 +29,21 @@ def distinct(points: Points, shapes: NDArray[np.int64], topology: Topology) -> P
     return points
 
 
+def tick_laid_flat(parts: Points, stroke_of: Strokes) -> Points:
+    """A final ㅊ or ㅎ for under ㅜ, whose stem an upright tick would merely continue."""
+    tick, bar = parts[:, stroke_of == 0], parts[:, stroke_of == 1]
+    flat, reach = tick.copy(), np.abs(tick[:, -1:] - tick[:, :1])
+    flat[..., X] = tick[..., X].mean(1, keepdims=True) + np.ptp(bar[..., X], axis=1)[:, None] * np.linspace(
+        -0.17, 0.17, tick.shape[1]
+    )
+    flat[..., RADIUS] *= 0.85
+    flat[..., Y] = (
+        beside(flat, bar, Y)[0] - flat[..., RADIUS] - bar[..., RADIUS].mean(1, keepdims=True) - PAPER
+    )
+    parts[:, stroke_of == 0] = np.where(reach[..., [Y]] > reach[..., [X]], flat, tick)
+    return parts
+
+
 def _tick_raised(parts: Points, stroke_of: Strokes) -> Points:
     """One jamo's forms: a flat tick is lifted clear of its bar, and any other is drawn out of it."""
     in_tick = stroke_of == 0

@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from hanbeol.engines.strokes.features import distinct
+from hanbeol.engines.strokes.features import distinct, tick_laid_flat
 from hanbeol.engines.strokes.geometry import RADIUS, Points, X, Y, beside, used_range
 from hanbeol.engines.strokes.legs import Topology
 from hanbeol.engines.strokes.network import EMPTY, FIRST_VOWEL
-from hanbeol.hangul import FLAT_VOWELS, UPRIGHT_VOWELS, VOWELS, WRAPPING_VOWELS
+from hanbeol.hangul import FINALS, FLAT_VOWELS, UPRIGHT_VOWELS, VOWELS, WRAPPING_VOWELS
 
 # The paper between a vowel's long stroke and a consonant, and that where a branch must show in it.
 GAP, BRANCH_GAP = 1.4, 2.8
@@ -18,6 +18,9 @@ MOVED, MOST_SQUEEZE = 0.45, 0.15
 def open_up(points: Points, shapes: NDArray[np.int64], topology: Topology) -> Points:
     """Syllables [count, 3, n, 3], with distinct jamo, and their vowels' strokes clear of the consonants."""
     points = distinct(points, shapes, topology)
+    for final in EMPTY + FINALS.index("ㅊ"), EMPTY + FINALS.index("ㅎ"):
+        rows = np.flatnonzero((shapes[:, 1] == FIRST_VOWEL + VOWELS.index("ㅜ")) & (shapes[:, 2] == final))
+        points[rows, 2] = tick_laid_flat(points[rows, 2], topology.stroke_of[final])
     for shape, vowel in enumerate(VOWELS, FIRST_VOWEL):
         flat, upright = tuple(WRAPPING_VOWELS.get(vowel, vowel * 2))
         # Which consonant, clear of which stroke, along which axis, to which side, and by how much.

@@ -21,7 +21,8 @@ from hanbeol.training.progress import progress
 
 log = logging.getLogger(__name__)
 
-STEPS = 30_000
+# Longer runs learn the training fonts by heart, and do worse on other hands.
+STEPS = 6_000
 SYLLABLES_A_FONT = 900
 BATCH_SYLLABLES, BATCH_EXTRAS = 168, 24
 # Noise on the codes makes the space between fonts draw letters too. A font has one of each extra,
