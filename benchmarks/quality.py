@@ -20,7 +20,7 @@ from numpy.random import Generator
 from reader import syllables_of
 
 from hanbeol.glyphs.glyph import Glyph
-from hanbeol.glyphs.images import pen_width
+from hanbeol.glyphs.ink import pen_width
 from hanbeol.hangul import FINALS, INITIALS, VOWELS, indices, syllable
 from hanbeol.intake.quality import verify
 

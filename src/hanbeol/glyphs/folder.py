@@ -11,7 +11,8 @@ from PIL import Image
 
 from hanbeol.errors import HanbeolError
 from hanbeol.glyphs.glyph import Dropped, Glyph, Ink
-from hanbeol.glyphs.images import open_image, pen_width
+from hanbeol.glyphs.images import open_image
+from hanbeol.glyphs.ink import pen_width
 from hanbeol.glyphs.names import is_passed_over, natural_order, parse_name
 from hanbeol.glyphs.picture import Picture
 from hanbeol.hangul import is_syllable

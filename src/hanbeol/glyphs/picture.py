@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from hanbeol.glyphs.glyph import Ink
-from hanbeol.glyphs.images import without_specks
+from hanbeol.glyphs.ink import without_specks
 
 Shade = NDArray[np.floating]
 Mask = NDArray[np.bool_]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hanbeol.glyphs.glyph import Glyph
-from hanbeol.glyphs.images import pen_width
+from hanbeol.glyphs.ink import pen_width
 from hanbeol.typeface.curves import Indices, Points, Polygons, fit_outlines, neighbours, unit
 from hanbeol.typeface.design import EM_PER_CELL, Outline, cell_to_em
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hanbeol.glyphs.glyph import Glyph
-from hanbeol.glyphs.images import pen_width
+from hanbeol.glyphs.ink import pen_width
 from hanbeol.hangul import is_syllable, jamo
 from hanbeol.hangul.coverage import HALVES
 from hanbeol.intake.quality.finding import Finding

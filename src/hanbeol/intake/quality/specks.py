@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from hanbeol.glyphs.glyph import Glyph, Ink
-from hanbeol.glyphs.images import pen_width, without_specks
+from hanbeol.glyphs.ink import pen_width, without_specks
 from hanbeol.hangul import is_syllable
 
 # A dot has at most this area, in squares of the pen's width, and this share of the longest stroke's length.

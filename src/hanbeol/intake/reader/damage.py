@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from hanbeol.glyphs.images import pen_width
+from hanbeol.glyphs.ink import pen_width
 from hanbeol.hangul import FLAT_VOWELS, jamo
 
 # Ink from 0 to 255. OpenCV's stubs do not keep the element type.

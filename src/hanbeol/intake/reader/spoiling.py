@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from hanbeol.glyphs.images import pen_width
+from hanbeol.glyphs.ink import pen_width
 from hanbeol.hangul import layout
 from hanbeol.intake.reader.damage import DRAWN_SIDE, Pixels
 
