@@ -132,14 +132,12 @@ def test_names_that_give_no_character(stem):
 def test_bad_files_are_named_and_litter_is_passed_over(tmp_path):
     CLEAN.save(tmp_path / "꽃.PNG", "png")
     CLEAN.save(tmp_path / "photo.png")
-    Image.new("L", (80, 80), 255).save(tmp_path / "..png", "png")
-    Image.fromarray(np.uint8(np.random.default_rng(0).normal(200, 8, (80, 80)))).save(
-        tmp_path / "..png", "png"
-    )
-    Image.new("RGBA", (80, 80)).save(tmp_path / "..png", "png")
-    (tmp_path / "..png", "png").write_bytes(b"")
-    (tmp_path / "..png", "png").write_bytes((tmp_path / "photo.png").read_bytes()[:400])
-    Image.new("1", (13_000, 13_000)).save(tmp_path / "..png", "png")
+    Image.new("L", (80, 80), 255).save(tmp_path / "가.png")
+    Image.fromarray(np.uint8(np.random.default_rng(0).normal(200, 8, (80, 80)))).save(tmp_path / "나.png")
+    Image.new("RGBA", (80, 80)).save(tmp_path / "다.png")
+    (tmp_path / "라.png").write_bytes(b"")
+    (tmp_path / "마.png").write_bytes((tmp_path / "photo.png").read_bytes()[:400])
+    Image.new("1", (13_000, 13_000)).save(tmp_path / "바.png")
     for litter in ".DS_Store", "Thumbs.db", "._꽃.PNG", "contact-sheet.png":
         (tmp_path / litter).write_bytes(b"\0")
     glyphs, dropped = read(tmp_path)
@@ -158,7 +156,7 @@ def test_bad_files_are_named_and_litter_is_passed_over(tmp_path):
 def test_specks_go_and_dots_stay(tmp_path):
     image = picture(BOLD, "i", 160)
     image.putpixel((3, 3), 0)
-    image.save(tmp_path / "..png", "png")
+    image.save(tmp_path / "i.png")
     (glyph,), _ = read(tmp_path)
     assert glyph.box == pytest.approx(ImageOps.invert(picture(BOLD, "i", 160)).getbbox(), abs=1.01)
 
@@ -167,7 +165,7 @@ def test_images_of_one_size_keep_their_relative_size_and_height(tmp_path):
     write_glyphs(tmp_path, GOTHIC, PHRASE)
     small = Image.new("L", (180, 180), 255)
     small.paste(picture(GOTHIC, "곰", 60), (0, 0))
-    small.save(tmp_path / "..png", "png")
+    small.save(tmp_path / "곰.png")
     boxes = {glyph.char: glyph.box for glyph in align(read(tmp_path)[0])}
     assert boxes["곰"].side == pytest.approx(boxes["봄"].side / 2, rel=0.06)
     assert boxes["곰"].bottom < 50 < boxes["봄"].bottom
