@@ -37,3 +37,6 @@ def main() -> None:
         app()
     except HanbeolError as error:
         sys.exit(f"error: {error}")
+    finally:
+        # Otherwise the interpreter sweeps them all once more as it exits.
+        gc.freeze()

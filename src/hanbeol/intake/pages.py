@@ -116,7 +116,7 @@ def _heic_format(file: Path) -> str:
         from pillow_heif import register_heif_opener
     except ImportError as error:
         raise HanbeolError(
-            f"{file} is HEIC, which needs the extra hanbeol[heic]: pip install pillow-heif, or export it as JPEG"
+            f"{file} is HEIC, which needs hanbeol[heic]: pip install pillow-heif, or export it as JPEG"
         ) from error
     register_heif_opener()
     return "HEIF"
