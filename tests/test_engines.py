@@ -83,6 +83,14 @@ def test_a_wrong_reference_stands_out_and_does_little_harm():
     assert error(spoiled, probes) < 1.15 * error(clean, probes)
 
 
+def test_references_that_are_no_hangul_do_not_pass_in_silence(caplog):
+    letters = align(FontFile(GOTHIC).draw("SXWQZ"))
+    load_engine().draw(
+        [replace(glyph, char=char) for glyph, char in zip(letters, "봄날햇빛꽃", strict=True)], 0
+    )
+    assert "may not look like them" in caplog.text
+
+
 def test_the_pen_follows_the_references():
     printed, written = align(FontFile(BOLD).draw(PHRASE, 200)), align(read_glyphs(glyph_files(EXAMPLE))[0])
     assert Pen.of(printed, axes_of(printed)) == Pen(is_square=True, rules_level=True, rules_upright=True)

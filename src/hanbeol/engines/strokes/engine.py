@@ -34,8 +34,8 @@ log = logging.getLogger(__name__)
 
 # With each jamo seen in each layout a few times, more references change the style no further.
 MOST_REFERENCES = 640
-# Real handwriting stays well under this misfit.
-UNLIKE_HANGUL = 4.6
+# Real handwriting and display faces stay under a misfit of 3. Wrong syllables reach 4, and noise 6.
+UNLIKE_HANGUL = 3.8
 CHARACTERS_AT_ONCE, PARTS_AT_ONCE, MOST_THREADS = 400, 256, 4
 
 
