@@ -28,10 +28,16 @@ def reading_image(path: Path) -> Iterator[None]:
         raise HanbeolError(f"{path}: unreadable: {getattr(error, 'strerror', None) or error}") from error
 
 
+def refuse_large(path: Path, size: tuple[int, int]) -> None:
+    """In the same words as when Pillow itself refuses."""
+    with reading_image(path):
+        if size[0] * size[1] > MOST_PIXELS:
+            raise Image.DecompressionBombError
+
+
 def open_image(path: Path, frame: int = 0, formats: tuple[str, ...] = IMAGE_FORMATS) -> Image.Image:
     """One picture of a file, loaded, and turned as its EXIF says."""
     with reading_image(path), Image.open(path, formats=formats) as image:
         image.seek(frame)
-        if image.width * image.height > MOST_PIXELS:
-            raise Image.DecompressionBombError
+        refuse_large(path, image.size)
         return ImageOps.exif_transpose(image)

@@ -7,7 +7,9 @@ from pathlib import Path
 from hanbeol.hangul import EXTRAS, is_syllable
 
 CONTACT_SHEET, CUT_RECORD = "contact-sheet.png", "cut.json"
-_BOOKKEEPING = ("thumbs.db", "desktop.ini", CONTACT_SHEET, CUT_RECORD)
+# What file managers leave in a folder that was merely looked at.
+LITTER = (".ds_store", "thumbs.db", "desktop.ini")
+_BOOKKEEPING = (*LITTER, CONTACT_SHEET, CUT_RECORD)
 
 # A further sample, as we name it (가-2) and as people and file managers do (가_2, 가 2, 가 (2)).
 _NAME = re.compile(r"(?P<name>.+?)(?:[-_ ](?P<number>\d{1,6})| ?\((?P<copy>\d{1,6})\))?", re.DOTALL)

@@ -12,7 +12,7 @@ from hanbeol.glyphs.names import CUT_RECORD
 from hanbeol.intake.cuts import Cut, Page
 from hanbeol.intake.ink import resized
 from hanbeol.intake.saving import file_names, pictures
-from hanbeol.lettering import label_font, legible
+from hanbeol.lettering import label_font, legible, wrapped
 
 # All lengths are in pixels.
 INNER, MARGIN, GAP = 1500, 36, 12
@@ -110,7 +110,9 @@ def _tile(cut: Cut, picture: Image.Image, name: str) -> Image.Image:
 def _card(cut: Cut, picture: Image.Image, name: str, reason: str) -> Image.Image:
     width = CARD - TILE - GAP
     texts = (name, INK), (reason, _colour(cut)), (cut.glyph.source, MUTED)
-    lines = [(line, colour) for text, colour in texts for line in _wrapped(legible(text), width)]
+    lines = [
+        (line, colour) for text, colour in texts for line in wrapped(legible(text), label_font(SMALL), width)
+    ]
     card, draw = _framed(picture, CARD, max(TILE, LEADING * len(lines)), _colour(cut))
     for number, (line, colour) in enumerate(lines):
         draw.text((TILE + GAP, number * LEADING), line, colour, label_font(SMALL))
@@ -124,15 +126,6 @@ def _page(preview: Preview, cuts: Sequence[Cut]) -> Image.Image:
             draw.rectangle([at * preview.zoom for at in cut.box], None, _colour(cut), 2 if cut.fault else 1)
     draw.text((0, preview.image.height + 5), legible(preview.name), MUTED, label_font(SMALL))
     return tile
-
-
-def _wrapped(text: str, width: int) -> list[str]:
-    lines = [""]
-    for word in text.split():
-        if lines[-1] and label_font(SMALL).getlength(lines[-1] + word) > width:
-            lines.append("")
-        lines[-1] += word + " "
-    return lines
 
 
 def _framed(

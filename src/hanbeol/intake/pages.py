@@ -17,7 +17,7 @@ from PIL import Image, ImageSequence
 
 from hanbeol.errors import HanbeolError
 from hanbeol.files import StrPath
-from hanbeol.glyphs.images import IMAGE_FORMATS, MOST_PIXELS, open_image, reading_image
+from hanbeol.glyphs.images import IMAGE_FORMATS, open_image, reading_image, refuse_large
 from hanbeol.glyphs.names import is_passed_over, natural_order
 from hanbeol.intake.cuts import Page
 
@@ -99,16 +99,10 @@ def _pages_in(file: Path) -> Iterator[Callable[[], Image.Image]]:
         frames = ImageSequence.Iterator(image) if image.format == "TIFF" else [image]
         pages: list[int] = []
         for frame in islice(frames, 2 * MOST_PAGES + 1):
-            _refuse_large(file, frame.size)
+            refuse_large(file, frame.size)
             if not (pages and frame.getexif().get(SUBFILE_TYPE, 0) & PREVIEW):
                 pages.append(frame.tell())
     yield from (partial(_decode_picture, file, index, formats) for index in pages)
-
-
-def _refuse_large(file: Path, size: tuple[int, int]) -> None:
-    with reading_image(file):
-        if size[0] * size[1] > MOST_PIXELS:
-            raise Image.DecompressionBombError
 
 
 def _heic_format(file: Path) -> str:
@@ -164,7 +158,7 @@ def _draw_pdf_page(file: Path, index: int) -> Image.Image:
         objects = list(page.get_objects())
         pictures = [each for each in objects if isinstance(each, pdfium.PdfImage)]
         for picture in pictures:
-            _refuse_large(file, picture.get_px_size())
+            refuse_large(file, picture.get_px_size())
         width, height = page.get_size()
         side = min(max(max(width, height) * PDF_DPI / 72, PDF_SIDES[0]), PDF_SIDES[1])
         scale = side / max(width, height)

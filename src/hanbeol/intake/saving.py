@@ -16,12 +16,10 @@ from PIL import Image
 from hanbeol.errors import HanbeolError
 from hanbeol.files import replacing
 from hanbeol.glyphs.glyph import Glyph
-from hanbeol.glyphs.names import CONTACT_SHEET, CUT_RECORD
+from hanbeol.glyphs.names import CONTACT_SHEET, CUT_RECORD, LITTER
 from hanbeol.intake.cuts import Cut
 
 RECORD_VERSION = 1
-# What file managers leave in a folder that was merely looked at.
-LITTER = (".ds_store", "thumbs.db", "desktop.ini")
 # The median glyph is enlarged to at least this many pixels, and has this share of its side around it.
 LEAST_SIDE, BORDER = 48, 0.12
 

@@ -25,3 +25,13 @@ def legible(text: str) -> str:
     """`text` with each character that the font lacks spelled as its code point."""
     composed = unicodedata.normalize("NFC", text)
     return "".join(char if char in LABEL_CHARS else f"U+{ord(char):04X}" for char in composed)
+
+
+def wrapped(text: str, font: ImageFont.FreeTypeFont, width: int) -> list[str]:
+    """Lines of at most `width` pixels. A longer word has a line to itself."""
+    lines = [""]
+    for word in text.split():
+        if lines[-1] and font.getlength(lines[-1] + word) > width:
+            lines.append("")
+        lines[-1] += word + " "
+    return lines

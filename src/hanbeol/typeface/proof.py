@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 from hanbeol.errors import HanbeolError
 from hanbeol.files import StrPath, replacing
 from hanbeol.glyphs.glyph import Glyph
-from hanbeol.lettering import label_font, legible
+from hanbeol.lettering import label_font, legible, wrapped
 
 FORMATS = (".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".bmp")
 WIDTH, MARGIN, TILE, MOST_TILES = 1400, 40, 66, 40
@@ -58,18 +58,9 @@ def save_proof(path: StrPath, font: bytes, name: str, references: Sequence[Glyph
         heading(title)
         for text, size in paragraphs:
             face = ImageFont.truetype(io.BytesIO(font), size, layout_engine=ImageFont.Layout.BASIC)
-            for line in _wrapped(text, face):
+            for line in wrapped(text, face, WIDTH - 2 * MARGIN):
                 draw.text((MARGIN, y + size), line, font=face, fill=INK, anchor="ls")
                 y += round(1.4 * size)
             y += 14
     with replacing(path) as draft:
         page.crop((0, 0, WIDTH, y + MARGIN // 2)).save(draft)
-
-
-def _wrapped(text: str, face: ImageFont.FreeTypeFont) -> list[str]:
-    lines = [""]
-    for word in text.split():
-        if face.getlength(lines[-1] + word) > WIDTH - 2 * MARGIN:
-            lines.append("")
-        lines[-1] += word + " "
-    return lines
