@@ -1,4 +1,7 @@
-"""Gather references from whatever the user names: glyph folders, images, pages and partial fonts."""
+"""Gather references from whatever the user names: glyph folders, images, pages and partial fonts.
+
+What needs PyTorch is imported when its turn comes, so that bad input is refused without the wait.
+"""
 
 import logging
 from collections.abc import Sequence
@@ -15,8 +18,6 @@ from hanbeol.glyphs.fonts import FONT_SUFFIXES, FontFile
 from hanbeol.glyphs.glyph import Dropped, Glyph
 from hanbeol.glyphs.names import is_hanja, is_passed_over
 from hanbeol.hangul import is_korean_text, is_syllable
-from hanbeol.intake.quality import verify
-from hanbeol.intake.reader import read
 from hanbeol.intake.sorting import has_a_sheet, pages_among
 
 log = logging.getLogger(__name__)
@@ -70,6 +71,10 @@ def read_sources(paths: Sequence[Path], text: StrPath | None = None, direction: 
 
 def _read_images(files: list[Path]) -> tuple[list[Glyph], list[Dropped]]:
     glyphs, dropped = read_glyphs(files, _legibility)
+    if not glyphs:
+        return [], dropped
+    from hanbeol.intake.quality import verify
+
     dropped += [Dropped(glyph.source, "Hanja are not references") for glyph in glyphs if is_hanja(glyph.char)]
     verdicts = verify([glyph for glyph in glyphs if not is_hanja(glyph.char)])
     dropped += [Dropped(verdict.glyph.source, verdict.fault) for verdict in verdicts if verdict.fault]
@@ -77,6 +82,8 @@ def _read_images(files: list[Path]) -> tuple[list[Glyph], list[Dropped]]:
 
 
 def _legibility(glyphs: Sequence[Glyph]) -> NDArray[np.floating]:
+    from hanbeol.intake.reader import read
+
     batches = (glyphs[start : start + 256] for start in range(0, len(glyphs), 256))
     return np.concatenate(
         [read(batch).log_likelihood([g.char for g in batch]).diagonal() for batch in batches]
