@@ -53,19 +53,15 @@ class StrokesEngine:
                 parts = share_parts(shapes, open_up(points, shapes, topology), topology)
                 radius = usual_radius(shapes, points, topology)
                 shapes, points = self._skeletons(style, extras, pool)
-                shapes, points = (
-                    shapes[:, 0],
-                    evened(extras, points[:, 0], shapes[:, 0], topology, radius, pen.rules_upright),
-                )
+                # An extra is the first of its three shapes.
+                extra_shapes = shapes[:, 0]
+                extra_points = evened(extras, points[:, 0], extra_shapes, topology, radius, pen.rules_upright)
             with stage("ink the parts"):
-                cuts, ink = (
-                    range(PARTS_AT_ONCE, len(parts.names), PARTS_AT_ONCE),
-                    partial(pen.ink, topology=topology),
-                )
-                inked_extras = pool.submit(ink, points, shapes)
-                inked_parts = list(
-                    chain(*pool.map(ink, np.split(parts.points, cuts), np.split(parts.shapes, cuts)))
-                )
+                ink = partial(pen.ink, topology=topology)
+                inked_extras = pool.submit(ink, extra_points, extra_shapes)
+                cuts = range(PARTS_AT_ONCE, len(parts.names), PARTS_AT_ONCE)
+                batches = pool.map(ink, np.split(parts.points, cuts), np.split(parts.shapes, cuts))
+                inked_parts = list(chain(*batches))
         return Design(
             parts=dict(zip(parts.names, inked_parts, strict=True)),
             composites=dict(zip(SYLLABLES, parts.composites, strict=True)),
