@@ -48,6 +48,11 @@ def unit(vectors: Points) -> Points:
     return vectors / (np.abs(vectors) + 1e-12)
 
 
+def pairs(points: Points) -> NDArray[np.float64]:
+    """[..., 2]"""
+    return np.stack([points.real, points.imag], -1)
+
+
 def fit_outlines(polygons: Polygons, tolerance: float | NDArray[np.float64]) -> list[Outline]:
     """An outline for each shape that is within `tolerance` (one, or one a shape) of its points."""
     fitter = _Fitter(polygons, np.broadcast_to(tolerance, polygons.shapes[-1] + 1))
@@ -108,7 +113,7 @@ class _Fitter:
         spans = self._fit(first, length)
         stored = np.column_stack([np.ones(len(first), bool), ~spans.straight, ~spans.straight])
         points = np.column_stack([self.points[first], spans.handles])[stored]
-        points = np.column_stack([points.real, points.imag])
+        points = pairs(points)
         on_curve = np.broadcast_to((True, False, False), stored.shape)[stored]
         stops = np.bincount(self.contour[first], stored.sum(1)).astype(np.intp).cumsum()
         outlines, start = [], 0

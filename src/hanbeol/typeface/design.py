@@ -17,6 +17,8 @@ from hanbeol.glyphs.glyph import CELL, INK_SIDE
 # The median syllable of Nanum Gothic in a 1,000-unit em: its longer side, and its middle's height.
 EM_SIDE, EM_MIDDLE = 920.0, 321.0
 EM_PER_CELL = EM_SIDE / INK_SIDE
+# In radians: the most that a flattened curve turns at a point.
+FLAT_TURN = 0.25
 
 
 def cell_to_em(points: NDArray[np.floating]) -> NDArray[np.float64]:
@@ -55,6 +57,22 @@ class Outline:
         ends = np.where(off[:, None], ends, points)
         on = np.concatenate([ends, ((np.roll(ends, 1, 0) + 2 * points + ends) / 4)[off]])
         return Bounds(*on.min(0).tolist(), *on.max(0).tolist())
+
+    def flattened(self) -> list[NDArray[np.float64]]:
+        """Each contour as a polygon [n, 2], in which a straight side is one edge."""
+        points, off = self.points, ~self.on_curve
+        ahead = np.arange(1, len(points) + 1)
+        ahead[self.ends] = np.r_[0, self.ends[:-1] + 1]
+        stops = np.where(off[ahead, None], (points + points[ahead]) / 2, points[ahead])
+        starts = np.where(np.roll(off, 1)[:, None], np.roll(stops, 1, 0), np.roll(points, 1, 0))
+        legs = (points - starts) @ (1, 1j), (stops - points) @ (1, 1j)
+        turns = np.abs(np.angle(legs[1] * legs[0].conj()))
+        # A curve gives its points after its start, and a point on the curve is there unless a curve ends on it.
+        counts = np.where(off, np.ceil(turns / FLAT_TURN).clip(2), ~off[np.argsort(ahead)]).astype(np.intp)
+        rows = np.repeat(np.arange(len(points)), counts)
+        t = ((np.arange(len(rows)) - (counts.cumsum() - counts)[rows] + 1) / counts[rows])[:, None]
+        curves = (1 - t) ** 2 * starts[rows] + 2 * t * (1 - t) * points[rows] + t**2 * stops[rows]
+        return np.split(np.where(off[rows, None], curves, points[rows]), counts.cumsum()[self.ends[:-1]])
 
     def draw_points(self, pen: AbstractPointPen) -> None:
         points, on_curve, start = self.points.round().astype(int).tolist(), self.on_curve.tolist(), 0

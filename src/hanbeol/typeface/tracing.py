@@ -28,18 +28,18 @@ def trace(glyphs: Sequence[Glyph]) -> list[Outline]:
     outlines = []
     for start in range(0, len(glyphs), GLYPHS_AT_ONCE):
         batch = glyphs[start : start + GLYPHS_AT_ONCE]
-        points, corners, sizes = zip(*map(_polygons, batch), strict=True)
+        points, corners, sizes = zip(*map(polygons, batch), strict=True)
         shapes = np.repeat(np.arange(len(batch)), [len(own) for own in sizes])
-        polygons = Polygons(np.concatenate(points), np.concatenate(corners), np.concatenate(sizes), shapes)
+        traced = Polygons(np.concatenate(points), np.concatenate(corners), np.concatenate(sizes), shapes)
         pixel = np.array([glyph.pitch * EM_PER_CELL for glyph in batch])
-        outlines += fit_outlines(polygons, np.clip(PIXEL_TOLERANCE * pixel, TOLERANCE, 3 * TOLERANCE))
+        outlines += fit_outlines(traced, np.clip(PIXEL_TOLERANCE * pixel, TOLERANCE, 3 * TOLERANCE))
     return outlines
 
 
 def angularity(glyphs: Sequence[Glyph]) -> float:
     """The share of the glyphs' outward turning that is done in sharp corners: near 1 for square ends."""
     in_corners = total = 1e-6
-    for points, corners, sizes in map(_polygons, glyphs):
+    for points, corners, sizes in map(polygons, glyphs):
         ahead, behind = points[neighbours(sizes, 1)] - points, points - points[neighbours(sizes, -1)]
         outwards = -np.angle(ahead * behind.conj())
         # Summed over a few points first, so that the grain of an edge cancels out.
@@ -49,7 +49,8 @@ def angularity(glyphs: Sequence[Glyph]) -> float:
     return in_corners / total
 
 
-def _polygons(glyph: Glyph) -> tuple[Points, NDArray[np.bool_], Indices]:
+def polygons(glyph: Glyph) -> tuple[Points, NDArray[np.bool_], Indices]:
+    """The points of a glyph's contours, clockwise around ink; which are corners; and each contour's count."""
     pixel, pen = glyph.pitch * EM_PER_CELL, pen_width(glyph.pixels > 127)
     step = min(max(pixel, 3.0), STEP)
     contours = [_evenly(contour, step) for contour in _contours(glyph, pen, int(np.ceil(pixel / step)))]

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from hanbeol.engines.strokes.features import distinct
 from hanbeol.engines.strokes.geometry import RADIUS, Points, X, Y, used_range
-from hanbeol.engines.strokes.legs import Topology
 from hanbeol.engines.strokes.network import EMPTY
+from hanbeol.engines.strokes.topology import Topology
 from hanbeol.hangul import LONE_JAMO
 
 # Letters whose plain tops or bottoms are this close, in the cell, share a line.

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hanbeol.engines.strokes.geometry import RADIUS, Points, X, Y, beside
-from hanbeol.engines.strokes.legs import Topology
+from hanbeol.engines.strokes.topology import Topology
 
 Strokes = NDArray[np.int16]
 

@@ -3,10 +3,12 @@
 import math
 from collections.abc import Iterator
 from itertools import islice
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
+from hanbeol.engines.strokes.descent import Adam
 from hanbeol.engines.strokes.misfit import bounds, misfit, strain
 from hanbeol.engines.strokes.network import Network, Skeletons
 from hanbeol.engines.strokes.style import AFFINE, Style, placed, posed
@@ -28,30 +30,32 @@ UNSHRINK = 1.4
 LOOSE_SCATTER, RISE = 8.0, 5
 
 
-def fit(network: Network, shapes: Tensor, axes: Tensor, is_loose: Tensor, seed: int) -> tuple[Style, Tensor]:
-    """The style, and how badly it fits each reference."""
+class Fit(NamedTuple):
+    style: Style
+    points: Tensor
+    """[references, 3, n, 3]: the style's skeleton of each reference, scattered as that one is."""
+    misfits: Tensor
+
+
+def fit(network: Network, shapes: Tensor, axes: Tensor, is_loose: Tensor, seed: int) -> Fit:
     count, style, scatter = len(shapes), Style(network, shapes), _Scatter(is_loose)
     unknowns = [tensor.requires_grad_() for tensor in (*style.departures, scatter.whitened)]
-    adam, misfits = _Adam(unknowns), torch.ones(count)
+    adam, misfits = Adam(unknowns), torch.ones(count)
     steps = round(STEPS * max(1, count / BATCH) ** GROWTH)
     for step, rows in enumerate(islice(_batches(count, seed), steps)):
         drawn = style(shapes[rows])
-        errors = misfit(scatter.apply(drawn, rows, axes[rows]), drawn.used, drawn.joined, axes[rows])
+        errors = misfit(scatter.apply(drawn, rows, axes[rows]), drawn, axes[rows])
         misfits[rows] = errors.detach()
         trust = (OUTLIER * misfits[rows].median() / misfits[rows]).clamp(max=1).square()
         loss = EVIDENCE * count * (trust * errors + strain(drawn)).mean()
-        # The prior of each unknown is a standard normal, whose gradient is the unknown itself.
-        gradients = [
-            g + u.detach() for g, u in zip(torch.autograd.grad(loss, unknowns), unknowns, strict=True)
-        ]
         rate = RATE * (0.52 + 0.48 * math.cos(math.pi * step / steps))
         warm = rate * min(1, step / steps / WARM_UP) ** 2
-        adam.step(gradients, [rate, warm, warm, warm, rate])
+        adam.step(loss, [rate, warm, warm, warm, rate])
         if step > WARM_UP * steps / 5:
             scatter.reestimate()
     for tensor in unknowns:
         tensor.requires_grad_(False)
-    return style, misfits
+    return Fit(style, scatter.apply(style(shapes), torch.arange(count), axes), misfits)
 
 
 class _Scatter:
@@ -89,23 +93,3 @@ def _batches(count: int, seed: int) -> Iterator[Tensor]:
     generator = torch.Generator().manual_seed(seed)
     while True:
         yield from torch.randperm(count, generator=generator).tensor_split(math.ceil(count / BATCH))
-
-
-class _Adam:
-    """PyTorch's optimisers import its compiler when first used, which takes longer than the fit."""
-
-    def __init__(self, unknowns: list[Tensor]) -> None:
-        self.unknowns, self.steps = unknowns, 0
-        self.means = [torch.zeros_like(tensor) for tensor in unknowns]
-        self.squares = [torch.zeros_like(tensor) for tensor in unknowns]
-
-    @torch.no_grad()
-    def step(self, gradients: list[Tensor], rates: list[float]) -> None:
-        self.steps += 1
-        state = zip(self.unknowns, self.means, self.squares, gradients, rates, strict=True)
-        for unknown, mean, square, gradient, rate in state:
-            mean.lerp_(gradient, 0.15)
-            square.lerp_(gradient.square(), 0.05)
-            # Plus the prior's own curvature, so that what the references say nothing of does not wander.
-            scale = (square / (1 - 0.95**self.steps)).sqrt_().add_(1)
-            unknown.addcdiv_(mean, scale, value=-rate / (1 - 0.85**self.steps))

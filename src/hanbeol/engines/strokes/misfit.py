@@ -14,6 +14,11 @@ CROSSING = 30.0
 ALONG = 0.3
 # Below this squared distance the loss is quadratic, and above it linear, so stray ink pulls little.
 SOFT = 0.3
+# The pull on an end towards the stroke that it usually joins. The ink cannot show it, as it is hidden
+# there. It is too weak to draw the end across paper.
+JOINT = 0.008
+# The weight of the distance from the strokes back to the ink. More makes unsure strokes shorter.
+BACK = 0.8
 # A segment may shrink to this share of its plain length, so that no stroke vanishes.
 SHORTEST = 0.4
 
@@ -29,12 +34,20 @@ def bounds(xy: Tensor, used: Tensor) -> tuple[Tensor, Tensor]:
     return (xy + unused).amin(2), (xy - unused).amax(2)
 
 
-def misfit(points: Tensor, used: Tensor, joined: Tensor, axis: Tensor) -> Tensor:
+def misfit(points: Tensor, skeletons: Skeletons, axis: Tensor) -> Tensor:
     """[batch]: the distance from the ink's axis to the strokes and back, and the error in radius."""
-    points, used, joined = points.flatten(1, 2), used.flatten(1), pad(joined, (0, 1)).flatten(1)
-    ink, ink_turn, trust = axis[..., :3], axis[..., 3:5], axis[..., 5]
+    gaps = _dot(skeletons.joints @ points, skeletons.across)
+    points, used, joined = (
+        points.flatten(1, 2),
+        skeletons.used.flatten(1),
+        pad(skeletons.joined, (0, 1)).flatten(1),
+    )
+    is_joint = (skeletons.joints.amax(2) > 0).flatten(1)
+    ink, ink_turn, trust, weight = axis[..., :3], axis[..., 3:5], axis[..., 5], axis[..., 6]
     step = points.roll(-1, 1) - points
-    segment, sample = _matches(points[..., :2] - 50, step[..., :2], used, joined, ink[..., :2] - 50, ink_turn)
+    segment, sample = _matches(
+        points[..., :2] - 50, step[..., :2], used, joined, is_joint, ink[..., :2] - 50, ink_turn
+    )
 
     start, step = torch.cat([points, step], -1).gather(1, segment[..., None].expand(-1, -1, 6)).chunk(2, -1)
     with torch.no_grad():
@@ -45,17 +58,20 @@ def misfit(points: Tensor, used: Tensor, joined: Tensor, axis: Tensor) -> Tensor
     back = points[..., :2] - nearest[..., :2]
     # A sample stands for a short piece of the axis, so a point beside that piece is on it.
     along = (_dot(back, back) + _dot(_doubled(back), nearest[..., 3:5])) / 2
-    beside = _dot(back, back) - along + ((along + 1e-4).sqrt() - 0.4 * SPACING).relu().square()
+    beside = (_dot(back, back) - along).relu() + (
+        along.clamp(min=1e-4).sqrt() - 0.4 * SPACING
+    ).relu().square()
     return (
-        (_dot(there, there) + SOFT).sqrt().mean(1)
-        + 0.8 * mean((beside + SOFT).sqrt(), used)
+        (weight * (_dot(there, there) + SOFT).sqrt()).mean(1)
+        + BACK * mean((beside + SOFT).sqrt(), used)
         + 0.7 * mean((there[..., 2].square() + 0.02).sqrt(), trust)
+        + JOINT * ((gaps.square() + SOFT).sqrt() - SOFT**0.5).sum((1, 2))
     )
 
 
 def strain(skeletons: Skeletons) -> Tensor:
     """[batch]: how far the strokes are bent, kinked and shrunk from the plain letter."""
-    points, used, joined, plain, bend, warp = skeletons
+    points, used, joined, _, _, plain, bend, warp = skeletons
     stretch = bend.diff(dim=2)
     kink = stretch.diff(dim=2)
     step, plain_step = points.diff(dim=2), plain.diff(dim=2)
@@ -71,7 +87,7 @@ def strain(skeletons: Skeletons) -> Tensor:
 
 @torch.no_grad()
 def _matches(
-    xy: Tensor, step: Tensor, used: Tensor, joined: Tensor, ink: Tensor, ink_turn: Tensor
+    xy: Tensor, step: Tensor, used: Tensor, joined: Tensor, is_joint: Tensor, ink: Tensor, ink_turn: Tensor
 ) -> tuple[Tensor, Tensor]:
     """The segment nearest to each sample, and the sample nearest to each point, minding direction.
 
@@ -97,7 +113,10 @@ def _matches(
 
     arriving = turn.roll(1, 1)
     point_turn = (turn + arriving) / (joined.float() + joined.roll(1, 1)).clamp(min=1)[..., None]
-    segments, points = form(xy + step / 2, ALONG, turn, joined), form(xy, 1, point_turn, used)
+    segments, points = (
+        form(xy + step / 2, ALONG, turn, joined),
+        form(xy, 1, point_turn * ~is_joint[..., None], used),
+    )
     return _argmin(terms @ segments.mT), _argmin(points @ terms.mT)
 
 

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import silu
 
+from hanbeol.engines.strokes.kinship import Kinship
 from hanbeol.errors import HanbeolError
 from hanbeol.hangul import EXTRAS, FINALS, INITIALS, VOWELS, indices, is_syllable
 from hanbeol.training.weights import load_weights, save_weights
@@ -19,7 +20,7 @@ FIRST_VOWEL = len(INITIALS)
 EMPTY = FIRST_VOWEL + len(VOWELS)
 FIRST_EXTRA = EMPTY + len(FINALS)
 PLAIN_RADIUS = 2.3
-TABLES = ("plain", "stroke_of", "leg_of", "in_ring", "rounding", "places")
+TABLES = ("plain", "stroke_of", "leg_of", "in_ring", "rounding", "joints", "across", "places")
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,9 @@ class Skeletons(NamedTuple):
     """[batch, 3, n]"""
     joined: Tensor
     """[batch, 3, n - 1]: whether a segment leads from a point to the next."""
+    joints: Tensor
+    across: Tensor
+    """Those of the network, for these shapes."""
     plain: Tensor
     """[batch, 3, n, 2]: the points before the style moved them."""
     bend: Tensor
@@ -59,6 +63,10 @@ class Network(nn.Module):
     """[shapes, n]"""
     rounding: Tensor
     """[shapes, n, n]: keeps rings closed and round, and leaves other points alone."""
+    joints: Tensor
+    """[shapes, joints, n]: takes the points to the offset of each end that lies on another stroke."""
+    across: Tensor
+    """[shapes, joints, 2]: the way across that other stroke."""
     places: Tensor
     """[settings, 3, 2, 2]: each role's scale and shift. A setting is a vowel with or without a final."""
     typical: Tensor
@@ -85,6 +93,7 @@ class Network(nn.Module):
         self.layers = nn.ModuleList(nn.Linear(size.width, size.width) for _ in range(size.depth))
         self.head = learned(0, size.width, 7 + size.bends)
         self.bends = learned(0.06, shapes, points, 3 * size.bends)
+        self.kinship = Kinship()
 
     @property
     def letters(self) -> tuple[str, ...]:
@@ -101,6 +110,10 @@ class Network(nn.Module):
             return initial, FIRST_VOWEL + vowel, EMPTY + final
 
         return torch.tensor([of(char) for char in chars])
+
+    def jamo(self, shapes: Tensor) -> Tensor:
+        """[batch, 3]: the indices of syllables' initials, vowels and finals."""
+        return shapes - shapes.new_tensor([0, FIRST_VOWEL, EMPTY])
 
     def settings(self, shapes: Tensor) -> Tensor:
         """[batch]: the row of `places`. The last is for extras."""
@@ -128,7 +141,8 @@ class Network(nn.Module):
         xy = plain + (plain - middles(plain, used)) @ warp + 6 * shift[:, :, None] + bend[..., :2]
         bold = 0.3 * (codes @ self.boldness)[..., None] + 0.2 * weight + 0.15 * bend[..., 2]
         points = torch.cat([xy, PLAIN_RADIUS * bold.exp()[..., None]], -1)
-        return Skeletons(points, used, self.leg_of[shapes][..., :-1] >= 0, plain, bend, warp)
+        joined = self.leg_of[shapes][..., :-1] >= 0
+        return Skeletons(points, used, joined, self.joints[shapes], self.across[shapes], plain, bend, warp)
 
     def save(self, path: Path) -> None:
         learned = {name: tensor.half() for name, tensor in self.named_parameters()}

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from hanbeol.engines.strokes.legs import Topology
 from hanbeol.engines.strokes.network import EMPTY
+from hanbeol.engines.strokes.topology import Topology
 from hanbeol.hangul import KS_X_1001, SYLLABLES
 from hanbeol.typeface.design import EM_PER_CELL, Component
 

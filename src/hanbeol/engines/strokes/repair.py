@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 
 from hanbeol.engines.strokes.features import distinct, tick_laid_flat
 from hanbeol.engines.strokes.geometry import RADIUS, Points, X, Y, beside, used_range
-from hanbeol.engines.strokes.legs import Topology
 from hanbeol.engines.strokes.network import EMPTY, FIRST_VOWEL
+from hanbeol.engines.strokes.topology import Topology
 from hanbeol.hangul import FINALS, FLAT_VOWELS, UPRIGHT_VOWELS, VOWELS, WRAPPING_VOWELS
 
 # The paper between a vowel's long stroke and a consonant, and that where a branch must show in it.

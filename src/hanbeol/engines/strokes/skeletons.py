@@ -14,7 +14,9 @@ from hanbeol.engines.strokes.notation import Stroke
 from hanbeol.engines.strokes.spline import ring_matrix
 from hanbeol.hangul import EXTRAS, FINALS, INITIALS, LONE_JAMO, VOWELS, layout, syllable
 
-POINTS = 37
+POINTS, JOINTS = 37, 12
+# In a shape's own box.
+TOUCHING = 0.35
 
 
 def plain_skeletons() -> dict[str, torch.Tensor]:
@@ -47,4 +49,21 @@ def _tables(strokes: list[Stroke]) -> dict[str, np.ndarray]:
         "leg_of": leg_of,
         "in_ring": in_ring,
         "rounding": rounding,
+        **_joints(plain, stroke_of, leg_of),
     }
+
+
+def _joints(plain: np.ndarray, stroke_of: np.ndarray, leg_of: np.ndarray) -> dict[str, np.ndarray]:
+    """Where the end of a stroke lies on another, and the way across that one."""
+    points, is_end = plain @ (1, 1j), np.diff(stroke_of, prepend=-2).astype(bool) | (leg_of < 0)
+    steps = np.roll(points, -1) - points + 1e-6
+    shares = ((points[:, None] - points) / steps).real.clip(0, 1)
+    crosses = np.abs(np.sin(np.angle(np.where(leg_of < 0, np.roll(steps, 1), steps)[:, None] / steps))) > 0.4
+    gaps = np.abs(points[:, None] - points - shares * steps)
+    gaps[~(crosses & (leg_of >= 0) & (stroke_of[:, None] != stroke_of))] = np.inf
+    ends = np.flatnonzero(is_end & (stroke_of >= 0) & (gaps.min(1) < TOUCHING))[:JOINTS]
+    joints, across = np.zeros((JOINTS, POINTS), np.float32), np.zeros((JOINTS, 2), np.float32)
+    for row, (end, other) in enumerate(zip(ends, gaps[ends].argmin(1), strict=True)):
+        joints[row, [end, other, other + 1]] = 1, shares[end, other] - 1, -shares[end, other]
+        across[row] = np.array([-steps[other].imag, steps[other].real]) / np.abs(steps[other])
+    return {"joints": joints, "across": across}

@@ -125,7 +125,7 @@ class StrokesLesson(Lesson):
         # Stiff at first, so that each stroke finds its own ink before it may bend to any.
         stiffness = torch.where(is_extra, EXTRA_STIFFNESS, 1) * (1 + 4 * max(0, 1 - progress / 0.2))
         return {
-            "misfit": misfit(points, skeletons.used, skeletons.joined, axis).mean(),
+            "misfit": misfit(points, skeletons, axis).mean(),
             "strain": (stiffness * strain(skeletons)).mean(),
             "boxes": (0.25 * is_extra * misplaced + 1e-3 * (centre - ink_centre)[:, 0].square()).mean(),
             "codes": CODE_COST * codes.square().sum(1).mean(),

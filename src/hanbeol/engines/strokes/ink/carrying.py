@@ -1,0 +1,114 @@
+"""Carry a piece of ink from the legs that it was cut along to other legs.
+
+Ink moves with the legs beside it, and neither turns nor stretches across them. So a stroke keeps its
+weight, and a serif its size and its angle, however the jamo is reshaped.
+"""
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from hanbeol.engines.strokes.ink.legs import SAMPLES, Legs
+from hanbeol.engines.strokes.ink.pen import Pen
+from hanbeol.typeface.curves import Indices, Points, neighbours, pairs, unit
+
+# A leg moves the ink along itself with this share of the force with which it moves it sideways.
+SLIDING = 0.08
+# In radii: how far from a sample its pull has faded.
+REACH = 0.9
+# A piece's pen is made thinner or thicker by these factors at most.
+THINNEST, THICKEST = 0.62, 1.35
+# Sideways, a leg's move is smoothed to a polynomial of this degree: the finer bends are the ink's own.
+DEGREE = 3
+# A side is ruled if it is this long, and its slope is under this. Carrying may tilt it by the slack.
+RULED_LENGTH, RULED_SLOPE, RULED_SLACK = 14.0, 0.03, 9.0
+# In radii: how far past its buried end a round pen's ink may reach.
+TUCKED = 0.8
+
+
+def carried(
+    piece: shapely.Geometry, source: Legs, legs: Legs, targets: Indices, pen: Pen
+) -> NDArray[np.object_]:
+    """A copy of the piece along each row of `targets` [copies, the source's legs]."""
+    piece = shapely.orient_polygons(piece, exterior_cw=True)
+    sizes = shapely.get_num_coordinates(shapely.get_rings(shapely.get_parts(piece))).astype(np.intp) - 1
+    points = np.delete(shapely.get_coordinates(piece) @ (1, 1j), (sizes + 1).cumsum() - 1)
+    ahead, behind = neighbours(sizes, 1), neighbours(sizes, -1)
+    inwards = -1j * unit(unit(points[ahead] - points) + unit(points - points[behind]))
+
+    samples, radii = source.centres.ravel(), np.repeat(source.radius, SAMPLES)
+    apart = np.abs(points[:, None] + inwards[:, None] * source.radii.ravel() - samples) / (REACH * radii + 6)
+    pulls = (np.gradient(source.runs, axis=1).ravel() + 1) / (1 + apart**2) ** 3
+    pulls /= pulls.sum(1, keepdims=True)
+
+    moves = _smoothed(legs.centres[targets] - source.centres, source, pen).reshape(len(targets), -1)
+    offsets = (pulls * (points[:, None] - samples)).reshape(len(points), -1, SAMPLES).sum(2)
+    moved = points + _field(pulls, source, moves) + _growth(source, legs.radius[targets]) @ offsets.T
+    _tuck_in(moved, pulls.reshape(len(points), -1, SAMPLES).sum(2), legs, targets, pen)
+    xy = pairs(moved)
+    for axis, is_ruled, turn in (1, pen.rules_level, 1), (0, pen.rules_upright, 1j):
+        if is_ruled:
+            _rule(xy[..., axis], xy[..., 1 - axis], (points[ahead] - points) / turn, ahead)
+    xy = np.insert(xy, sizes.cumsum(), xy[:, sizes.cumsum() - sizes], axis=1)
+    return shapely.set_coordinates(np.full(len(targets), piece, object), xy.reshape(-1, 2))
+
+
+def _growth(source: Legs, radius: NDArray[np.float64]) -> NDArray[np.float64]:
+    """[copies, legs]: the share by which each leg thickens. Those that run alike do so together."""
+    way = unit(source.centres[:, -1] - source.centres[:, 0] + 1e-6)
+    alike = ((way[:, None] * way.conj()).real ** 4 + 0.1) * source.runs[:, -1:]
+    return (radius @ alike / (source.radius @ alike)).clip(THINNEST, THICKEST) - 1
+
+
+def _tuck_in(moved: Points, shares: NDArray[np.float64], legs: Legs, targets: Indices, pen: Pen) -> None:
+    """Where a leg ends within another piece, keep its ink from coming out on the far side."""
+    hosts = legs.hosts[targets]
+    for leg, end in np.ndindex(hosts.shape[1:]):
+        rows = np.flatnonzero((hosts[:, leg, end] >= 0) & (hosts[:, leg, end, None] != targets).all(1))
+        if len(rows):
+            own = targets[rows, leg]
+            tips = legs.centres[own, -end, None]
+            outwards = unit(tips - legs.centres[own, 3 - 7 * end, None])
+            past = ((moved[rows] - tips) * outwards.conj()).real - legs.radius[own, None] * (
+                1 if pen.is_square else TUCKED
+            )
+            moved[rows] -= outwards * past.clip(0) * (shares[:, leg] > 0.5)
+
+
+def _smoothed(moves: Points, source: Legs, pen: Pen) -> Points:
+    for leg, centres in enumerate(source.centres):
+        if source.is_ring[leg]:
+            basis = np.column_stack([np.ones(SAMPLES), *pairs(centres - centres.mean()).T])
+            if pen.rules_upright:
+                moves[:, leg] = moves[:, leg] @ (basis @ np.linalg.pinv(basis))
+            continue
+        basis = np.vander(source.runs[leg] / (source.runs[leg, -1] + 1e-6), DEGREE + 1)
+        way = unit(centres[-1:] - centres[:1] + 1e-6)
+        local = moves[:, leg] / way
+        moves[:, leg] = (local.real + 1j * local.imag @ (basis @ np.linalg.pinv(basis))) * way
+    return moves
+
+
+def _field(pulls: NDArray[np.float64], source: Legs, moves: Points) -> Points:
+    """[copies, points]: the moves that agree best with those of the samples, above all sideways.
+
+    A sample's stiffness is the linear map `v + bias * conj(v)`, so their sum has a simple inverse.
+    """
+    bias = -(unit(np.gradient(source.centres, axis=1)) ** 2) * (1 - SLIDING) / (1 + SLIDING)
+    bias[np.ix_(~source.is_ring, [0, -1])] *= source.buried[~source.is_ring]
+    force, total = (moves + bias.ravel() * moves.conj()) @ pulls.T, pulls @ bias.ravel()
+    return (force - total * force.conj()) / (1 - np.abs(total) ** 2)
+
+
+def _rule(heights: NDArray[np.float64], places: NDArray[np.float64], sides: Points, ahead: Indices) -> None:
+    """Make the sides that were level so again, unless their leg now slopes. `heights` is [copies, points]."""
+    level = np.flatnonzero(
+        (np.abs(sides.real) > RULED_LENGTH) & (np.abs(sides.imag) < RULED_SLOPE * np.abs(sides.real))
+    )
+    # A side may come in several edges, each of which starts where the last one ended.
+    breaks = np.flatnonzero(ahead[level[:-1]] != level[1:]) + 1
+    for run in np.split(level, breaks) if len(level) else ():
+        ends = np.r_[run, ahead[run[-1]]]
+        own = heights[:, ends]
+        is_level = np.ptp(own, axis=1) < RULED_SLOPE * np.ptp(places[:, ends], axis=1) + RULED_SLACK
+        heights[:, ends] = np.where(is_level[:, None], own.mean(1, keepdims=True), own)

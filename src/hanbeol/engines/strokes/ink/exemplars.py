@@ -1,0 +1,165 @@
+"""The references' ink as a store of motifs, and the choice of one for each leg that is to be drawn."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from hanbeol.engines.strokes.ink.cutting import contours_of, pieces
+from hanbeol.engines.strokes.ink.edges import Edge
+from hanbeol.engines.strokes.ink.legs import Legs
+from hanbeol.engines.strokes.ink.motifs import instances
+from hanbeol.engines.strokes.ink.pen import Pen
+from hanbeol.engines.strokes.topology import Topology
+from hanbeol.glyphs.glyph import Glyph
+from hanbeol.typeface.curves import Indices, pairs
+
+# All costs are for one leg, against that of drawing it with the plain pen.
+PLAIN = 1.2
+# Of the squared differences in direction, in the logarithms of length and radius, and in place.
+DIRECTION, LENGTH, WEIGHT, PLACE = 2.0, 0.22, 1.0, 0.8
+# Of a free end where the source's was hidden, and of the reverse.
+UNSEEN_END, SPARE_END = 0.3, 0.08
+# Of a leg's flaws, of each bridge in the cut, and of each further piece in a jamo.
+FLAW, BRIDGE, PIECE = 1.5, 0.03, 0.4
+# Of a ruled leg in the place of a free one, or the reverse.
+RULED = 0.2
+ATTEMPTS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """One piece of a reference, and the legs [copies, legs] that it is to ink."""
+
+    piece: shapely.Geometry
+    source: Legs
+    targets: Indices
+
+
+class Exemplars:
+    def __init__(
+        self,
+        references: Sequence[Glyph],
+        points: NDArray[np.float32],
+        shapes: NDArray[np.int64],
+        topology: Topology,
+        pen: Pen,
+    ) -> None:
+        """The references' own skeletons are `points` [references, 3, n, 3]."""
+        self.topology, self.pen = topology, pen
+        legs = Legs.of(points.reshape(-1, *points.shape[2:]), shapes.ravel(), topology)
+        self.legs = pen.guided(legs).paced()
+        glyphs = replace(legs, parts=legs.parts // 3)
+        self.glyph_of, self.buried = glyphs.parts, glyphs.buried
+        self.firsts = np.searchsorted(glyphs.parts, np.arange(len(references) + 1))
+        self.edges = [
+            Edge.of(glyph, legs[self.firsts[n] : self.firsts[n + 1]]) for n, glyph in enumerate(references)
+        ]
+        self.motifs = instances(shapes.ravel(), topology)
+        self.costs = self._costs()
+        self.cut: dict[tuple[str, int], shapely.Geometry | None] = {}
+
+    def choose(self, legs: Legs, shapes: NDArray[np.int64]) -> list[Choice]:
+        """Ink for the paced legs of parts of these shapes. The legs that get none need the plain pen."""
+        wanted = {
+            name: rows for name, rows in instances(shapes, self.topology).items() if name in self.motifs
+        }
+        unlike = {name: self._unlikeness(name, legs, rows) for name, rows in wanted.items()}
+        for _ in range(ATTEMPTS):
+            plan = _cheapest(
+                wanted, {name: unlike[name] + self.costs[name] for name in wanted}, len(legs.parts)
+            )
+            self._cut([key for key in plan if key not in self.cut])
+            if all(self.cut[key] for key in plan):
+                break
+        return [
+            Choice(piece, self.legs[self.motifs[name][number]], np.array(targets))
+            for (name, number), targets in plan.items()
+            if (piece := self.cut[name, number])
+        ]
+
+    def _costs(self) -> dict[str, NDArray[np.float32]]:
+        """What each occurrence of each motif costs, wherever it goes."""
+        flaws, most = np.concatenate([edge.flaws for edge in self.edges]), np.diff(self.firsts).max()
+        meetings = np.concatenate(
+            [np.pad(edge.meetings(), ((0, 0), (0, most - len(edge.flaws)))) for edge in self.edges]
+        )
+        costs = {}
+        for name, rows in self.motifs.items():
+            within = meetings[rows[:, :, None], (rows - self.firsts[self.glyph_of[rows]])[:, None]].sum(
+                (1, 2)
+            )
+            costs[name] = (
+                FLAW * flaws[rows].sum(1) + BRIDGE * (meetings[rows].sum((1, 2)) - within) / 2 + PIECE
+            ).astype(np.float32)
+        return costs
+
+    def _unlikeness(self, name: str, legs: Legs, rows: Indices) -> NDArray[np.float32]:
+        """[targets, sources]"""
+        own = self.motifs[name]
+        target, source = _traits(legs, rows), _traits(self.legs, own)
+        hidden, was_hidden = (
+            b.reshape(len(b), -1).astype(np.float32) for b in (legs.buried[rows], self.buried[own])
+        )
+        ends = UNSEEN_END * (1 - hidden) @ was_hidden.T + SPARE_END * hidden @ (1 - was_hidden).T
+        return np.square(target).sum(1)[:, None] + np.square(source).sum(1) - 2 * target @ source.T + ends
+
+    def _cut(self, keys: list[tuple[str, int]]) -> None:
+        rows = [self.motifs[name][number] for name, number in keys]
+        glyphs = [self.glyph_of[own[0]] for own in rows]
+        cuts = [
+            contours_of(self.edges[g], own - self.firsts[g], self.pen.is_square)
+            for g, own in zip(glyphs, rows, strict=True)
+        ]
+        for (name, number), piece in zip(keys, pieces(cuts, [self.legs[own] for own in rows]), strict=True):
+            self.cut[name, number] = piece
+            if piece is None:
+                self.costs[name][number] = np.inf
+
+
+def _traits(legs: Legs, rows: Indices) -> NDArray[np.float32]:
+    """[occurrences, traits], scaled so that a squared distance between two is a cost."""
+    knots, length = legs.centres[:, ::6][rows], (legs.runs[:, -1] + legs.radius)[rows]
+    steps = np.diff(knots)
+    # A dot has no direction to speak of.
+    directions = steps / (np.abs(steps) + 0.15 * legs.radius[rows, None])
+    middles = knots.mean(2)
+    places = (middles - middles.mean(1, keepdims=True)) / length.max(1, keepdims=True)
+    traits = (
+        (DIRECTION / steps.shape[2]) ** 0.5 * pairs(directions),
+        LENGTH**0.5 * np.log(length),
+        WEIGHT**0.5 * np.log(legs.radius[rows]),
+        PLACE**0.5 * pairs(places),
+        RULED**0.5 * (np.abs(pairs(knots[..., -1] - knots[..., 0])) < 1e-6),
+    )
+    return np.hstack([each.reshape(len(rows), -1) for each in traits]).astype(np.float32)
+
+
+def _cheapest(
+    wanted: dict[str, Indices], costs: dict[str, NDArray[np.float32]], count: int
+) -> dict[tuple[str, int], list[Indices]]:
+    """For each source that is of use, its targets.
+
+    Motifs are taken from the smallest up, and one replaces those within it if it costs less than they do.
+    """
+    shares, holders = np.full(count, PLAIN), np.full(count, -1)
+    offers: list[tuple[tuple[str, int], Indices]] = []
+    for name in sorted(wanted, key=lambda name: (wanted[name].shape[1], name)):
+        rows, best, cost = wanted[name], costs[name].argmin(1), costs[name].min(1)
+        held = holders[rows]
+        # A piece that is already chosen goes whole or not at all.
+        sizes = np.array([len(legs) for _, legs in offers] + [0])[held]
+        is_whole = ((held[:, :, None] == held[:, None]).sum(2) >= sizes).all(1)
+        takes = np.flatnonzero(is_whole & (cost < shares[rows].sum(1)))
+        shares[rows[takes]] = cost[takes, None] / rows.shape[1]
+        holders[rows[takes]] = len(offers) + np.arange(len(takes))[:, None]
+        offers += [
+            ((name, number), legs) for number, legs in zip(best[takes].tolist(), rows[takes], strict=True)
+        ]
+    plan = defaultdict(list)
+    for holder in np.unique(holders[holders >= 0]).tolist():
+        plan[offers[holder][0]].append(offers[holder][1])
+    return plan
