@@ -8,9 +8,9 @@ from hanbeol.engines.strokes.kinship import CHANNELS, COUNTS, departures, moved
 from hanbeol.engines.strokes.network import Network
 
 # The noise, as a multiple of the corpus's. It is low because the style has already averaged the references.
-NOISE = 0.25
+NOISE = 0.003
 # A reference's noise grows once its misfit is this many times the median, at this rate.
-POOR, DISTRUST = 1.05, 8.0
+POOR, DISTRUST = 1.05, 3.0
 
 
 class Correction:
@@ -20,7 +20,7 @@ class Correction:
         """From the references' shapes, and the skeletons that the style predicts for them."""
         jamo, self.network = network.jamo(shapes), network
         distrust = (DISTRUST * (found.misfits / found.misfits.median() - POOR).relu()).square()
-        precisions = network.kinship.precisions(jamo, NOISE, distrust)
+        precisions = network.kinship.precisions(jamo, NOISE + distrust)
         missed = departures(predicted, found.points, network.stroke_of[shapes] >= 0, is_loose)
         self.tables = [
             network.kinship.spread(jamo, [precisions[role, c] @ missed[c][:, role] for c in CHANNELS], role)

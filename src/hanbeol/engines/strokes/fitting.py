@@ -9,12 +9,12 @@ import torch
 from torch import Tensor
 
 from hanbeol.engines.strokes.descent import Adam
-from hanbeol.engines.strokes.misfit import bounds, misfit, strain
+from hanbeol.engines.strokes.misfit import centred_on, misfit, strain
 from hanbeol.engines.strokes.network import Network, Skeletons
 from hanbeol.engines.strokes.style import AFFINE, Style, placed, posed
 
 # The steps for one batch of references. More references get more, by this power of their number.
-STEPS, GROWTH, BATCH = 100, 0.45, 64
+STEPS, GROWTH, BATCH = 50, 0.45, 64
 RATE = 0.15
 # The share of the steps over which the finer departures warm up, so that strokes first find their own ink.
 WARM_UP = 0.25
@@ -35,6 +35,8 @@ class Fit(NamedTuple):
     points: Tensor
     """[references, 3, n, 3]: the style's skeleton of each reference, scattered as that one is."""
     misfits: Tensor
+    scatter: float
+    """How much the parts of the references stray from the style, in standard deviations of `AFFINE`."""
 
 
 def fit(network: Network, shapes: Tensor, axes: Tensor, is_loose: Tensor, seed: int) -> Fit:
@@ -55,7 +57,12 @@ def fit(network: Network, shapes: Tensor, axes: Tensor, is_loose: Tensor, seed: 
             scatter.reestimate()
     for tensor in unknowns:
         tensor.requires_grad_(False)
-    return Fit(style, scatter.apply(style(shapes), torch.arange(count), axes), misfits)
+    return Fit(
+        style,
+        scatter.apply(style(shapes), torch.arange(count), axes),
+        misfits,
+        float(scatter.deviation[0, 1:, :-1].mean()),
+    )
 
 
 class _Scatter:
@@ -73,11 +80,8 @@ class _Scatter:
 
     def apply(self, drawn: Skeletons, rows: Tensor, axes: Tensor) -> Tensor:
         """The points, centred from left to right as their ink is, and then scattered."""
-        low, high = bounds(drawn.points[..., :1], drawn.used)
-        ink_centres = (axes[..., :1].amin(1) + axes[..., :1].amax(1)) / 2
-        points = drawn.points + (ink_centres - (low + high) / 2)[..., None, None] * torch.tensor([1, 0, 0])
         own = (self.whitened * self.deviation)[rows]
-        return posed(placed(points, drawn.used, own[:, 1:]), own[:, :1])
+        return posed(placed(centred_on(drawn, axes), drawn.used, own[:, 1:]), own[:, :1])
 
     @torch.no_grad()
     def reestimate(self) -> None:

@@ -59,7 +59,7 @@ class Hand:
         pen = pool.submit(Pen.of, references, axes.numpy())
         shapes = network.shapes([glyph.char for glyph in references])
         is_loose = torch.tensor([glyph.frame is None for glyph in references])
-        style, start, misfits = fit(network, shapes, axes, is_loose, seed)
+        style, start, misfits, _ = fit(network, shapes, axes, is_loose, seed)
         if misfits.median() > UNLIKE_HANGUL:
             log.warning("the references are hard to follow as strokes, so the font may not look like them")
         followed = follow(network, shapes, start, axes, effort.retries, seed)

@@ -12,7 +12,7 @@ from hanbeol.hangul import FINALS, INITIALS, VOWELS
 COUNTS = (len(INITIALS), len(VOWELS), len(FINALS))
 # What is passed on: a part's affine move across, that downwards with its weight, and its other bends.
 CHANNELS = ACROSS, DOWN, BENDS = range(3)
-TERMS, RANK = 2, 8
+TERMS, RANK = 4, 8
 # The noise of a final that is not there.
 ABSENT = 1e4
 # In the cell: affine terms are measured at this distance from a part's middle, and held back by this.
@@ -26,9 +26,8 @@ class Kinship(nn.Module):
         super().__init__()
         size = (3, len(CHANNELS), TERMS)
         self.traits = nn.Parameter(0.15 * torch.randn(*size, sum(COUNTS), RANK))
-        self.own = nn.Parameter(torch.tensor([-1.5, 0.0])[:, None].expand(*size, sum(COUNTS)).clone())
+        self.own = nn.Parameter(torch.linspace(-2.5, 0, TERMS)[:, None].expand(*size, sum(COUNTS)).clone())
         self.shares = nn.Parameter(torch.zeros(size))
-        self.noise = nn.Parameter(torch.zeros(3, len(CHANNELS)))
 
     def factors(self) -> list[Tensor]:
         """For each jamo of a syllable, [role, channel, term, count, count]: the likeness of two."""
@@ -46,13 +45,13 @@ class Kinship(nn.Module):
         factors[0] = factors[0] * self.shares.softmax(-1)[..., None, None]
         return factors
 
-    def precisions(self, jamo: Tensor, noise: Tensor | float, distrust: Tensor | float = 0) -> Tensor:
+    def precisions(self, jamo: Tensor, noise: Tensor | float) -> Tensor:
         """[role, channel, count, count]: the inverse covariance of syllables with these indices [count, 3]."""
         initial, vowel, final = (
             factor.index_select(-1, own).index_select(-2, own)
             for factor, own in zip(self.factors(), jamo.T, strict=True)
         )
-        noises = noise * self.noise.exp()[..., None] + distrust + ABSENT * ~present(jamo)[:, None]
+        noises = noise + ABSENT * ~present(jamo)[:, None]
         return torch.linalg.inv((initial * vowel * final).sum(2) + torch.diag_embed(noises))
 
     def spread(self, jamo: Tensor, weights: list[Tensor], role: int) -> list[Tensor]:

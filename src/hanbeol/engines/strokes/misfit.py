@@ -18,7 +18,7 @@ SOFT = 0.3
 # there. It is too weak to draw the end across paper.
 JOINT = 0.008
 # The weight of the distance from the strokes back to the ink. More makes unsure strokes shorter.
-BACK = 0.8
+BACK = 0.5
 # A segment may shrink to this share of its plain length, so that no stroke vanishes.
 SHORTEST = 0.4
 
@@ -32,6 +32,13 @@ def bounds(xy: Tensor, used: Tensor) -> tuple[Tensor, Tensor]:
     """The lowest and the highest [batch, 2] of the used points [batch, ..., 2]."""
     xy, unused = xy.flatten(1, -2).mT, FAR * ~used.flatten(1)[:, None]
     return (xy + unused).amin(2), (xy - unused).amax(2)
+
+
+def centred_on(skeletons: Skeletons, axis: Tensor) -> Tensor:
+    """The points, moved from left to right to where their ink is centred."""
+    low, high = bounds(skeletons.points[..., :1], skeletons.used)
+    ink_centres = (axis[..., :1].amin(1) + axis[..., :1].amax(1)) / 2
+    return skeletons.points + pad(ink_centres - (low + high) / 2, (0, 2))[:, None, None]
 
 
 def misfit(points: Tensor, skeletons: Skeletons, axis: Tensor) -> Tensor:

@@ -10,7 +10,7 @@ from torch.nn.functional import silu
 
 from hanbeol.engines.strokes.kinship import Kinship
 from hanbeol.errors import HanbeolError
-from hanbeol.hangul import EXTRAS, FINALS, INITIALS, VOWELS, indices, is_syllable
+from hanbeol.hangul import EXTRAS, FINALS, INITIALS, VOWELS, indices, is_syllable, layout, syllable
 from hanbeol.training.weights import load_weights, save_weights
 
 KIND, VERSION = "strokes model", 1
@@ -19,13 +19,15 @@ SHIPPED = Path(__file__).with_name("strokes.safetensors")
 FIRST_VOWEL = len(INITIALS)
 EMPTY = FIRST_VOWEL + len(VOWELS)
 FIRST_EXTRA = EMPTY + len(FINALS)
+# The layout of each of the network's settings. The extras have one of their own.
+LAYOUT_OF = torch.tensor([*(layout(syllable(0, v, f)) for v in range(len(VOWELS)) for f in (0, 1)), 6])
 PLAIN_RADIUS = 2.3
 TABLES = ("plain", "stroke_of", "leg_of", "in_ring", "rounding", "joints", "across", "places")
 
 
 @dataclass(frozen=True)
 class Dimensions:
-    code: int = 80
+    code: int = 104
     width: int = 256
     depth: int = 3
     bends: int = 20
@@ -118,6 +120,10 @@ class Network(nn.Module):
     def settings(self, shapes: Tensor) -> Tensor:
         """[batch]: the row of `places`. The last is for extras."""
         return ((shapes[:, 1] - FIRST_VOWEL) * 2 + (shapes[:, 2] > EMPTY)).clamp(max=len(self.places) - 1)
+
+    def layouts(self, shapes: Tensor) -> Tensor:
+        """[batch]"""
+        return LAYOUT_OF.to(shapes.device)[self.settings(shapes)]
 
     def forward(self, codes: Tensor, shapes: Tensor) -> Skeletons:
         """From a style code for each role, [batch, 3, code], and `shapes` [batch, 3]."""

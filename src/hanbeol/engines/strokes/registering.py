@@ -31,7 +31,11 @@ class Registered(NamedTuple):
 
 
 def register(network: Network, shapes: Tensor, start: Tensor, axes: Tensor, steps: int = STEPS) -> Registered:
-    stroke_of, plain = network.stroke_of[shapes], network(network.typical.expand(*shapes.shape, -1), shapes)
+    with torch.no_grad():
+        stroke_of, plain = (
+            network.stroke_of[shapes],
+            network(network.typical.expand(*shapes.shape, -1), shapes),
+        )
     basis = network.rounding[shapes] @ _basis(start[..., :2], stroke_of)
     amounts = torch.zeros(*shapes.shape, basis.shape[-1], 3, requires_grad=True)
     adam, lengths = Adam([amounts]), _lengths(start)

@@ -11,15 +11,12 @@ from torch.nn.functional import embedding_bag
 
 from hanbeol.engines.strokes.network import Network, Skeletons, middles
 from hanbeol.glyphs.glyph import CELL
-from hanbeol.hangul import VOWELS, layout, syllable
 
 # Jamo that a hand forms alike. A cluster goes with its first consonant.
 FAMILIES = (
     "ㄱㄲㅋㄳ", "ㄴㄵㄶ", "ㄷㄸㅌ", "ㄹㄺㄻㄼㄽㄾㄿㅀ", "ㅁ", "ㅂㅃㅄ", "ㅅㅆ", "ㅇ", "ㅈㅉㅊ", "ㅍ", "ㅎ",
     "ㅏㅑㅣ", "ㅓㅕ", "ㅐㅒㅔㅖ", "ㅗㅛㅡ", "ㅜㅠ", "ㅘㅙㅚㅢ", "ㅝㅞㅟ",
 )  # fmt: skip
-# The layout of each of the network's settings. The extras have one of their own.
-LAYOUT_OF = torch.tensor([*(layout(syllable(0, v, f)) for v in range(len(VOWELS)) for f in (0, 1)), 6])
 
 # Standard deviations of the priors, chosen on fonts that the network was not trained on, for these
 # groups of parts: all, a layout, a role in a layout, a family, a shape, and a shape in a layout.
@@ -69,7 +66,7 @@ class Style:
 
     def _groups(self, shapes: Tensor) -> Tensor:
         """[batch, 3, 6]: a number for each group that each part is in."""
-        layouts = LAYOUT_OF[self.network.settings(shapes)][:, None]
+        layouts = self.network.layouts(shapes)[:, None]
         keys = (
             0 * shapes,
             layouts,

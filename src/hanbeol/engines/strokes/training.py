@@ -1,6 +1,7 @@
 """Learn the prior from fonts alone. Each font gets a style code, learned along with the network."""
 
 import logging
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,8 @@ from hanbeol.engines.strokes.axis import medial_axis
 from hanbeol.engines.strokes.misfit import bounds, misfit, strain
 from hanbeol.engines.strokes.network import FIRST_EXTRA, Dimensions, Network
 from hanbeol.engines.strokes.skeletons import plain_skeletons
+from hanbeol.engines.strokes.kinship_lesson import KinshipLesson
+from hanbeol.engines.strokes.warping import AMOUNTS, warped
 from hanbeol.errors import HanbeolError
 from hanbeol.glyphs.fonts import FontFile
 from hanbeol.glyphs.frame import align
@@ -21,8 +24,9 @@ from hanbeol.training.progress import progress
 
 log = logging.getLogger(__name__)
 
-# Longer runs learn the training fonts by heart, and do worse on other hands.
-STEPS = 6_000
+STEPS = 16_000
+# The steps that then learn the kinship of syllables, as a share of those.
+KINSHIP_SHARE = 0.3
 SYLLABLES_A_FONT = 900
 BATCH_SYLLABLES, BATCH_EXTRAS = 168, 24
 # Noise on the codes makes the space between fonts draw letters too. A font has one of each extra,
@@ -39,10 +43,14 @@ def train_strokes(fonts: Path, run: Run) -> None:
     torch.manual_seed(run.seed)
     network = Network(Dimensions(), plain_skeletons())
     paths = find_fonts(fonts)
-    lesson = StrokesLesson(network, *read_corpus(paths, network, run.seed), fingerprint(paths))
+    corpus = read_corpus(paths, network, run.seed)
+    lesson = StrokesLesson(network, *corpus, fingerprint(paths))
     train(lesson, run)
-    lesson.finished().save(run.output)
-    run.checkpoint.unlink(missing_ok=True)
+    second = replace(run, output=run.checkpoint, steps=max(round(KINSHIP_SHARE * run.steps), 1))
+    train(KinshipLesson(lesson.finished(), lesson.codes.detach(), *corpus, lesson.fingerprint), second)
+    network.save(run.output)
+    for each in run, second:
+        each.checkpoint.unlink(missing_ok=True)
 
 
 def read_corpus(paths: list[Path], network: Network, seed: int) -> tuple[Tensor, Tensor, Tensor]:
@@ -83,6 +91,7 @@ class StrokesLesson(Lesson):
         super().__init__()
         self.network, self.fingerprint = network, fingerprint
         self.codes = nn.Parameter(0.1 * torch.randn(int(owners.max()) + 1, network.size.code))
+        self.warps = nn.Parameter(0.1 * torch.randn(AMOUNTS, network.size.code))
         rows, is_extra = torch.arange(len(shapes)), shapes[:, 0] >= FIRST_EXTRA
         data = {"axes": axes, "shapes": shapes, "owners": owners}
         for name, tensor in (data | {"syllables": rows[~is_extra], "extras": rows[is_extra]}).items():
@@ -90,11 +99,12 @@ class StrokesLesson(Lesson):
 
     def optimiser(self) -> torch.optim.Optimizer:
         tables = [self.network.context, self.network.bends]
-        matrices = [p for p in self.network.parameters() if not any(p is table for table in tables)]
+        others = [*tables, *self.network.kinship.parameters()]
+        matrices = [p for p in self.network.parameters() if not any(p is other for other in others)]
         groups = [
             {"params": matrices, "lr": 2e-3},
             {"params": tables, "lr": 5e-3},
-            {"params": [self.codes], "lr": 2e-2, "weight_decay": 0},
+            {"params": [self.codes, self.warps], "lr": 2e-2, "weight_decay": 0},
         ]
         return torch.optim.AdamW(groups, betas=(0.9, 0.99), weight_decay=0.02, fused=True)
 
@@ -103,6 +113,8 @@ class StrokesLesson(Lesson):
         rows = torch.cat([pool[torch.randint(len(pool), (count,))] for pool, count in pools if len(pool)])
         axis, shapes = self.axes[rows].float(), self.shapes[rows]
         is_extra, codes = shapes[:, 0] >= FIRST_EXTRA, self.codes.index_select(0, self.owners[rows])
+        amounts = codes.new_empty(len(rows), AMOUNTS).normal_()
+        axis, codes = warped(axis, self.network.layouts(shapes), amounts), codes + amounts @ self.warps
         noise = torch.where(is_extra, EXTRA_NOISE, NOISE)[:, None, None]
         skeletons = self.network(
             codes[:, None] + noise * codes.new_empty(len(rows), 3, codes.shape[1]).normal_(), shapes
@@ -134,7 +146,11 @@ class StrokesLesson(Lesson):
     @torch.no_grad()
     def finished(self) -> Network:
         """The network, told how the styles that it learned are spread."""
-        covariance = torch.cov(self.codes.T) + 0.25 * NOISE**2 * torch.eye(self.network.size.code)
+        covariance = (
+            torch.cov(self.codes.T)
+            + self.warps.T @ self.warps
+            + 0.25 * NOISE**2 * torch.eye(self.network.size.code)
+        )
         variances, directions = torch.linalg.eigh(covariance)
         self.network.typical.copy_(self.codes.mean(0))
         self.network.spread.copy_((directions * variances.sqrt()).T.flip(0))

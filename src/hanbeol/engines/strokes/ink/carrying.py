@@ -16,12 +16,16 @@ from hanbeol.typeface.curves import Indices, Points, neighbours, pairs, unit
 SLIDING = 0.08
 # In radii: how far from a sample its pull has faded.
 REACH = 0.9
+# A piece keeps its own weight if that is within this share of the one that is predicted for its place.
+UNEVEN = 0.05
 # A piece's pen is made thinner or thicker by these factors at most.
 THINNEST, THICKEST = 0.62, 1.35
-# Sideways, a leg's move is smoothed to a polynomial of this degree: the finer bends are the ink's own.
-DEGREE = 3
+# How much the very ends of a leg count when its move is smoothed, and the bow that is taken for noise.
+HOOKS, LEAST_BOW = 0.1, 4.0
 # A side is ruled if it is this long, and its slope is under this. Carrying may tilt it by the slack.
 RULED_LENGTH, RULED_SLOPE, RULED_SLACK = 14.0, 0.03, 9.0
+# A side of this length is no part of a curve, so it may have sloped more.
+LONG_SIDE = 90.0
 # In radii: how far past its buried end a round pen's ink may reach.
 TUCKED = 0.8
 
@@ -57,7 +61,8 @@ def _growth(source: Legs, radius: NDArray[np.float64]) -> NDArray[np.float64]:
     """[copies, legs]: the share by which each leg thickens. Those that run alike do so together."""
     way = unit(source.centres[:, -1] - source.centres[:, 0] + 1e-6)
     alike = ((way[:, None] * way.conj()).real ** 4 + 0.1) * source.runs[:, -1:]
-    return (radius @ alike / (source.radius @ alike)).clip(THINNEST, THICKEST) - 1
+    ratios = radius @ alike / (source.radius @ alike)
+    return (ratios / ratios.clip(1 - UNEVEN, 1 + UNEVEN)).clip(THINNEST, THICKEST) - 1
 
 
 def _tuck_in(moved: Points, shares: NDArray[np.float64], legs: Legs, targets: Indices, pen: Pen) -> None:
@@ -76,16 +81,22 @@ def _tuck_in(moved: Points, shares: NDArray[np.float64], legs: Legs, targets: In
 
 
 def _smoothed(moves: Points, source: Legs, pen: Pen) -> Points:
+    """Sideways, a leg may shift, tilt and bow. Its finer bends and its hooks are the ink's own, and stay."""
     for leg, centres in enumerate(source.centres):
         if source.is_ring[leg]:
             basis = np.column_stack([np.ones(SAMPLES), *pairs(centres - centres.mean()).T])
             if pen.rules_upright:
                 moves[:, leg] = moves[:, leg] @ (basis @ np.linalg.pinv(basis))
             continue
-        basis = np.vander(source.runs[leg] / (source.runs[leg, -1] + 1e-6), DEGREE + 1)
-        way = unit(centres[-1:] - centres[:1] + 1e-6)
+        along = 2 * source.runs[leg] / (source.runs[leg, -1] + 1e-6) - 1
+        basis = np.polynomial.legendre.legvander(along, 2)
+        weights = np.sqrt(np.gradient(along) * (1 + HOOKS - along**2))
+        way = unit(centres[-4:-3] - centres[3:4] + 1e-6)
         local = moves[:, leg] / way
-        moves[:, leg] = (local.real + 1j * local.imag @ (basis @ np.linalg.pinv(basis))) * way
+        amounts = (local.imag * weights) @ np.linalg.pinv(basis * weights[:, None]).T
+        least = LEAST_BOW * (2 if pen.rules_upright else 1)
+        amounts[:, 2] -= amounts[:, 2].clip(-least, least)
+        moves[:, leg] = (local.real + 1j * amounts @ basis.T) * way
     return moves
 
 
@@ -103,7 +114,8 @@ def _field(pulls: NDArray[np.float64], source: Legs, moves: Points) -> Points:
 def _rule(heights: NDArray[np.float64], places: NDArray[np.float64], sides: Points, ahead: Indices) -> None:
     """Make the sides that were level so again, unless their leg now slopes. `heights` is [copies, points]."""
     level = np.flatnonzero(
-        (np.abs(sides.real) > RULED_LENGTH) & (np.abs(sides.imag) < RULED_SLOPE * np.abs(sides.real))
+        (np.abs(sides.real) > RULED_LENGTH)
+        & (np.abs(sides.imag) < RULED_SLOPE * np.abs(sides.real) * np.where(np.abs(sides) > LONG_SIDE, 3, 1))
     )
     # A side may come in several edges, each of which starts where the last one ended.
     breaks = np.flatnonzero(ahead[level[:-1]] != level[1:]) + 1

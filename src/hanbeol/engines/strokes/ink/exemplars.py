@@ -18,15 +18,17 @@ from hanbeol.glyphs.glyph import Glyph
 from hanbeol.typeface.curves import Indices, pairs
 
 # All costs are for one leg, against that of drawing it with the plain pen.
-PLAIN = 1.2
+PLAIN = 1.5
 # Of the squared differences in direction, in the logarithms of length and radius, and in place.
 DIRECTION, LENGTH, WEIGHT, PLACE = 2.0, 0.22, 1.0, 0.8
 # Of a free end where the source's was hidden, and of the reverse.
 UNSEEN_END, SPARE_END = 0.3, 0.08
 # Of a leg's flaws, of each bridge in the cut, and of each further piece in a jamo.
-FLAW, BRIDGE, PIECE = 1.5, 0.03, 0.4
+FLAW, BRIDGE, PIECE = 1.0, 0.03, 0.6
 # Of a ruled leg in the place of a free one, or the reverse.
 RULED = 0.2
+# A reference's leg is measured, not guessed, so it counts as ruled only within this share of the usual stray.
+STRICT = 0.45
 ATTEMPTS = 4
 
 
@@ -51,7 +53,7 @@ class Exemplars:
         """The references' own skeletons are `points` [references, 3, n, 3]."""
         self.topology, self.pen = topology, pen
         legs = Legs.of(points.reshape(-1, *points.shape[2:]), shapes.ravel(), topology)
-        self.legs = pen.guided(legs).paced()
+        self.legs = pen.guided(legs, STRICT).paced()
         glyphs = replace(legs, parts=legs.parts // 3)
         self.glyph_of, self.buried = glyphs.parts, glyphs.buried
         self.firsts = np.searchsorted(glyphs.parts, np.arange(len(references) + 1))

@@ -24,7 +24,7 @@ PARALLEL, MOST_FILL, THINNEST = 0.9, 0.76, 0.68
 # The share of the references' turning that is in corners, above which the pen is square.
 ANGULAR = 0.5
 # A style is ruled in a direction if this share of the ink that runs roughly so runs exactly so.
-EXACTLY = 0.5
+EXACTLY = 0.42
 REFERENCES_FOR_PEN = 24
 
 
@@ -45,9 +45,9 @@ class Pen:
         )
         return cls(angularity(references[:REFERENCES_FOR_PEN]) > ANGULAR, bool(level), bool(upright))
 
-    def guided(self, legs: Legs) -> Legs:
+    def guided(self, legs: Legs, laxity: float = 1) -> Legs:
         """The legs as this pen would follow them: thinner where they crowd, and ruled if it rules."""
-        return rule(_thinned(legs), self.rules_level, self.rules_upright)
+        return rule(_thinned(legs), self.rules_level, self.rules_upright, laxity)
 
     def polygons(self, legs: Legs, chosen: NDArray[np.bool_]) -> NDArray[np.object_]:
         """The plain pen's mark along each of the chosen legs."""

@@ -11,7 +11,7 @@ from hanbeol.typeface.curves import Indices
 
 # A leg is ruled if it strays from the level or the upright by less than this share of its length,
 # plus this many font units.
-STRAY, SLACK = 0.07, 12.0
+STRAY, SLACK = 0.05, 10.0
 # An end is welded to a crossing leg that it falls short of, or passes, by less than these shares of
 # that leg's radius. One that passes farther is meant to.
 WELD, OVERSHOOT = 1.25, 0.55
@@ -19,7 +19,7 @@ WELD, OVERSHOOT = 1.25, 0.55
 IN_LINE = 9.0
 
 
-def rule(legs: Legs, level: bool, upright: bool) -> Legs:
+def rule(legs: Legs, level: bool, upright: bool, laxity: float) -> Legs:
     """The legs, with those that are nearly level or upright made exactly so."""
     xy = np.stack([legs.centres.real, legs.centres.imag])
     spans, ruled = np.ptp(xy, axis=2), np.zeros((2, len(legs.parts)), bool)
@@ -28,7 +28,7 @@ def rule(legs: Legs, level: bool, upright: bool) -> Legs:
         ruled[along] = (
             wanted
             & ~legs.is_ring
-            & (spans[across] < STRAY * spans[along] + SLACK)
+            & (spans[across] < laxity * (STRAY * spans[along] + SLACK))
             & (spans[along] > legs.radii.mean(1))
         )
         xy[across, ruled[along]] = xy[across, ruled[along]].mean(1, keepdims=True)
