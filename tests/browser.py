@@ -1,0 +1,48 @@
+"""Chromium, for the tests of our offline pages. Playwright drives the one that is on PATH."""
+
+import shutil
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+NAMES = ("chromium", "chromium-browser", "google-chrome")
+OFFLINE_SCHEMES = ("file:", "data:", "blob:")
+
+
+@contextmanager
+def chromium():
+    """One browser for a module's tests: `with chromium() as browser: yield browser` in a fixture."""
+    program = next(filter(None, map(shutil.which, NAMES)), None)
+    assert program, "these tests need Chromium on PATH: install Debian's chromium package"
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
+        yield browser
+        browser.close()
+
+
+@contextmanager
+def opened(browser, path, **options):
+    """A file in a new, offline profile. A script error or a request for the network fails the test.
+
+    `options` are those of Playwright's `new_context`, such as `locale` and `viewport`.
+    """
+    faults = []
+
+    def note_request(request):
+        if not request.url.startswith(OFFLINE_SCHEMES):
+            faults.append(f"requested {request.url}")
+
+    def note_message(message):
+        if message.type == "error":
+            faults.append(message.text)
+
+    with browser.new_context(offline=True, **options) as context:
+        context.set_default_timeout(30_000)
+        context.on("request", note_request)
+        context.on("console", note_message)
+        context.on("weberror", lambda error: faults.append(str(error.error)))
+        page = context.new_page()
+        page.goto(Path(path).resolve().as_uri())
+        yield page
+    assert not faults, faults
