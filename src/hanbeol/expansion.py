@@ -95,7 +95,9 @@ def expand(
         own = found.base.inked if found.base else {}
         design = with_references(design, [glyph for glyph in references if glyph.char not in own])
     with stage("space the glyphs"):
-        return Expansion(Typeface(design, credits, found.base), references, found.dropped, sources)
+        return Expansion(
+            Typeface(design, credits, found.base, references), references, found.dropped, sources
+        )
 
 
 def check_outputs(

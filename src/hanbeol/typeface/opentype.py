@@ -13,6 +13,7 @@ from hanbeol.typeface.composition import CONJOINING, add_composition
 from hanbeol.typeface.glyphset import GlyphSet
 from hanbeol.typeface.metrics import ASCENT, DESCENT, describe, measure
 from hanbeol.typeface.names import Records, write_names
+from hanbeol.typeface.provenance import write_record
 from hanbeol.typeface.truetype import write_truetype
 
 # The same input gives the same bytes, so a font has no date of its own.
@@ -35,11 +36,14 @@ STALE_TABLES = {
 }
 
 
-def compile_font(new: GlyphSet, records: Records, base: FontFile | None, cubic: bool) -> bytes:
+def compile_font(
+    new: GlyphSet, records: Records, base: FontFile | None, cubic: bool, provenance: str
+) -> bytes:
     """An OpenType font, with CFF outlines if `cubic` and TrueType ones otherwise."""
     font = static_tables(base) if base else _empty_font(new.em)
     names = {chr(code): name for code, name in (font.getBestCmap() if base else {}).items()} | new.names
     write_names(font, records)
+    write_record(font, provenance)
     was_cubic = "CFF " in font
     boxes = (write_cff if cubic else write_truetype)(font, new) | new.boxes
     metrics = font["hmtx"].metrics

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+from collections.abc import Sequence
 from pathlib import Path
 
 from fontTools.ttLib import TTFont
@@ -10,20 +11,25 @@ from fontTools.ttLib.woff2 import WOFF2FlavorData
 from hanbeol.errors import HanbeolError
 from hanbeol.files import StrPath, replacing
 from hanbeol.glyphs.fonts import FontFile
+from hanbeol.glyphs.glyph import Glyph
 from hanbeol.timing import stage
 from hanbeol.typeface.design import Design
 from hanbeol.typeface.glyphset import glyph_set
 from hanbeol.typeface.names import ENGLISH, FAMILY, KOREAN, Credits, name_records
 from hanbeol.typeface.opentype import compile_font
+from hanbeol.typeface.provenance import record_of
 from hanbeol.typeface.spacing import space
 
 FORMATS = (".ttf", ".otf", ".woff2", ".ufo")
 
 
 class Typeface:
-    def __init__(self, design: Design, credits: Credits, base: FontFile | None = None) -> None:
+    def __init__(
+        self, design: Design, credits: Credits, base: FontFile | None = None, references: Sequence[Glyph] = ()
+    ) -> None:
         """With `base`, the design supplies only the characters that this font lacks."""
         self.base = base
+        self.provenance = record_of(references, base)
         self.glyphs = glyph_set(design, space(design, base), base)
         fingerprint = hashlib.sha256(self.glyphs.fingerprint() + (base.data if base else b"")).digest()
         self.records = name_records(credits, fingerprint, base.tables() if base else None)
@@ -41,7 +47,9 @@ class Typeface:
         """The bytes of the TTF, or with `cubic` of the OTF."""
         if cubic not in self._compiled:
             try:
-                self._compiled[cubic] = compile_font(self.glyphs, self.records, self.base, cubic)
+                self._compiled[cubic] = compile_font(
+                    self.glyphs, self.records, self.base, cubic, self.provenance
+                )
             except Exception as error:
                 # Only now are all of a source font's tables parsed, and fontTools raises whatever it meets.
                 if self.base is None:

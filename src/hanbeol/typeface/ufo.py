@@ -14,6 +14,7 @@ from hanbeol.typeface import names
 from hanbeol.typeface.composition import composition_feature
 from hanbeol.typeface.glyphset import GlyphSet
 from hanbeol.typeface.opentype import composes, static_tables
+from hanbeol.typeface.provenance import TAG, UFO_META
 
 # Compiled layout cannot be turned back into a feature file, but ufo2ft merges tables that lie here.
 COMPILED_TABLES, LAYOUT_TABLES = "com.github.fonttools.ttx", ("GDEF", "GSUB", "GPOS", "BASE", "kern")
@@ -58,6 +59,7 @@ def write_ufo(path: Path, new: GlyphSet, base: FontFile | None, compiled: TTFont
     elif composes(new):
         glyph_names = {chr(code): name for code, name in compiled.getBestCmap().items()}
         ufo.features.text = f"{ufo.features.text}\n{composition_feature(glyph_names)}".lstrip()
+    ufo.lib.setdefault(UFO_META, {})[TAG] = compiled["meta"].data[TAG].decode()
     _copy_names(ufo.info, compiled)
     _copy_metrics(ufo.info, compiled)
     if "vmtx" in compiled:
