@@ -70,7 +70,7 @@ def read_sources(paths: Sequence[Path], text: StrPath | None = None, direction: 
 
 
 def _read_images(files: list[Path]) -> tuple[list[Glyph], list[Dropped]]:
-    glyphs, dropped = read_glyphs(files, _legibility)
+    glyphs, dropped = read_glyphs(files, legibility)
     if not glyphs:
         return [], dropped
     from hanbeol.intake.quality import verify
@@ -81,7 +81,7 @@ def _read_images(files: list[Path]) -> tuple[list[Glyph], list[Dropped]]:
     return [verdict.glyph for verdict in verdicts if not verdict.fault], dropped
 
 
-def _legibility(glyphs: Sequence[Glyph]) -> NDArray[np.floating]:
+def legibility(glyphs: Sequence[Glyph]) -> NDArray[np.floating]:
     from hanbeol.intake.reader import read
 
     batches = (glyphs[start : start + 256] for start in range(0, len(glyphs), 256))

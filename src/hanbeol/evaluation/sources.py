@@ -1,0 +1,112 @@
+"""What is evaluated: a font or a glyph folder, whoever made it."""
+
+import ctypes
+import io
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
+
+import cv2
+import freetype
+import numpy as np
+
+from hanbeol.errors import HanbeolError
+from hanbeol.evaluation.cells import SIDE, Cells, Drawing, framed
+from hanbeol.files import StrPath
+from hanbeol.glyphs.folder import glyph_files, read_glyphs
+from hanbeol.glyphs.fonts import FONT_SUFFIXES, OVERSIZE, FontFile
+from hanbeol.glyphs.frame import align
+from hanbeol.glyphs.glyph import Dropped
+from hanbeol.hangul import is_syllable
+from hanbeol.sources import legibility
+from hanbeol.typeface.provenance import recorded_references
+
+# In pixels: a font is drawn at this em, and an image at this many to each pixel of the cell.
+EM, ZOOM = 200, 3
+
+
+class Source(ABC):
+    path: Path
+    syllables: str
+    """Those that have ink, in Unicode's order."""
+    references: str = ""
+    """What a font of ours records that it was made from."""
+    dropped: Sequence[Dropped] = ()
+    has_baseline: bool = True
+    """Whether the glyphs' heights mean anything. Those of tight crops do not."""
+
+    @property
+    def name(self) -> str:
+        return self.path.absolute().name
+
+    def cells(self, chars: Sequence[str], centre_each: bool = False, side: int = SIDE) -> Cells:
+        """Of some of `syllables`, framed together."""
+        return framed(chars, self.draw, centre_each, side)
+
+    @abstractmethod
+    def draw(self, char: str) -> Drawing: ...
+
+
+class FontSource(Source):
+    """FreeType draws it as it would for a program, hints and all."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.font = path, FontFile(path)
+        largest = OVERSIZE * self.font.shaper.face.upem
+        self.syllables = "".join(
+            char
+            for char, box in self.font.inked.items()
+            if is_syllable(char) and max(box.width, -box.height) < largest
+        )
+        self.references = recorded_references(self.font)
+        try:
+            self._face = freetype.Face(io.BytesIO(self.font.data))
+            self._face.set_pixel_sizes(0, EM)
+        except freetype.FT_Exception as error:
+            raise HanbeolError(f"{path} is damaged, and cannot be drawn: {error}") from error
+
+    def draw(self, char: str) -> Drawing:
+        try:
+            self._face.load_glyph(
+                self.font.glyph_ids[char], freetype.FT_LOAD_RENDER | freetype.FT_LOAD_NO_BITMAP
+            )
+        except freetype.FT_Exception as error:
+            raise HanbeolError(f"{self.path} is damaged, and its {char} cannot be drawn: {error}") from error
+        slot = self._face.glyph
+        bitmap = slot.bitmap
+        # The public `buffer` is a list of Python integers, which takes far longer than the drawing.
+        data = ctypes.string_at(bitmap._FT_Bitmap.buffer, bitmap.rows * bitmap.pitch)
+        pixels = np.frombuffer(data, np.uint8).reshape(bitmap.rows, bitmap.pitch)
+        return Drawing.cropped(pixels[:, : bitmap.width], -slot.bitmap_top)
+
+
+class FolderSource(Source):
+    """The first sample of each syllable, enlarged and binarised, so that a scan's softness does not count."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        glyphs, self.dropped = read_glyphs(glyph_files(path), legibility)
+        firsts = {glyph.char: glyph for glyph in reversed(glyphs) if is_syllable(glyph.char)}
+        self.syllables = "".join(sorted(firsts))
+        self._glyphs = {glyph.char: glyph for glyph in align(list(firsts.values()))}
+        self.has_baseline = all(glyph.frame is not None for glyph in self._glyphs.values())
+
+    def draw(self, char: str) -> Drawing:
+        glyph = self._glyphs[char]
+        size = [max(1, round(length * glyph.pitch * ZOOM)) for length in glyph.pixels.shape[::-1]]
+        large = cv2.resize(glyph.pixels, size, interpolation=cv2.INTER_CUBIC)
+        return Drawing.cropped((large > 127) * np.uint8(255), round(glyph.origin[1] * ZOOM))
+
+
+def open_source(path: StrPath) -> Source:
+    path = Path(path)
+    if not path.exists():
+        raise HanbeolError(f"{path} does not exist")
+    is_folder = path.is_dir() and path.suffix.lower() not in FONT_SUFFIXES
+    source = FolderSource(path) if is_folder else FontSource(path)
+    if not source.syllables:
+        first = f" ({source.dropped[0].file}: {source.dropped[0].reason})" if source.dropped else ""
+        raise HanbeolError(
+            f"no Hangul syllable in {path}{first}: give a Korean font, or a folder of images like 가.png"
+        )
+    return source
