@@ -10,18 +10,20 @@ from typing import TYPE_CHECKING, Any
 from hanbeol.errors import HanbeolError
 
 if TYPE_CHECKING:
+    from hanbeol.evaluation.protocol import evaluate
     from hanbeol.expansion import expand
     from hanbeol.intake.cutting import cut
     from hanbeol.intake.sheet.printing import sheet
     from hanbeol.planning import plan
     from hanbeol.typeface.check import check
 
-__all__ = ["HanbeolError", "check", "cut", "expand", "plan", "sheet"]
+__all__ = ["HanbeolError", "check", "cut", "evaluate", "expand", "plan", "sheet"]
 
 # Imported on first use, so that the quick commands do not wait for the heavy libraries.
 _HOMES = {
     "check": "hanbeol.typeface.check",
     "cut": "hanbeol.intake.cutting",
+    "evaluate": "hanbeol.evaluation.protocol",
     "expand": "hanbeol.expansion",
     "plan": "hanbeol.planning",
     "sheet": "hanbeol.intake.sheet.printing",
@@ -29,6 +31,8 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
+    if name == "panel":
+        return import_module("hanbeol.panel")
     if name not in _HOMES:
         raise AttributeError(f"module 'hanbeol' has no attribute {name!r}")
     return getattr(import_module(_HOMES[name]), name)

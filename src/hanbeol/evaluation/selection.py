@@ -1,0 +1,90 @@
+"""Which syllables are scored, and which of them the slow measures get."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from hanbeol.errors import HanbeolError
+from hanbeol.evaluation.sources import Source
+from hanbeol.files import StrPath
+from hanbeol.glyphs.folder import glyph_files
+from hanbeol.glyphs.names import parse_name
+from hanbeol.hangul import KS_X_1001, SYLLABLES, is_syllable
+from hanbeol.hangul.categories import by_category
+from hanbeol.text import read_text
+
+# A sample is topped up to so many of each category, if the baselines' sample has them.
+LEAST_OF_A_CATEGORY = 6
+# The baselines take at least this many syllables, where there are so many.
+BASELINE_SAMPLE = 1000
+
+
+@dataclass(frozen=True)
+class Selection:
+    syllables: str
+    """Those that are scored. The order matters to the pen, which deals them into two halves."""
+    references: str
+    """Left out, because a made font records that it was made from them."""
+    excluded: str
+    sample: str
+    """A simple random one, for the neural measures."""
+    top_up: str
+    """More of the small categories. They count in their own category only, or they would bias the rest."""
+    common: str
+    """A sample for Tesseract, which knows no syllable outside KS X 1001."""
+    baseline: str
+    """A larger simple random one. It holds all of those."""
+
+
+def named_syllables(option: str, text: StrPath) -> str:
+    """Those of a text, of a text file or of a glyph folder's file names, each once."""
+    if os.path.isdir(text):  # noqa: PTH112 (Path's raises for a text that is too long for a name)
+        names = filter(None, (parse_name(file.stem) for file in glyph_files(Path(text))))
+        chars = "".join(char for char, _ in names)
+    else:
+        chars = read_text(text)
+    if text and not any(map(is_syllable, chars)):
+        raise HanbeolError(
+            f"{option} names no Hangul syllable: give syllables, a text file or a glyph folder"
+        )
+    return "".join(dict.fromkeys(filter(is_syllable, chars)))
+
+
+def select(
+    sources: Sequence[Source], references: str, exclude: str, only: str, size: int | None, seed: int
+) -> Selection:
+    """From the syllables that all the sources have. `size` is that of the samples, or None for all."""
+    shared = set(only or SYLLABLES).intersection(*(source.syllables for source in sources))
+    if not shared:
+        names = " and ".join(str(source.path) for source in sources)
+        raise HanbeolError(
+            f"{'none of the syllables of --only is' if only else 'no syllable is'} in all of {names}"
+        )
+    scored = shared - set(references) - set(exclude)
+    if not scored:
+        raise HanbeolError(
+            f"all {len(shared):,} syllables are references or are excluded, so none is left to score: "
+            "give other syllables, or --keep-references"
+        )
+    # Of all syllables, so that samples from different fonts have as much in common as they can.
+    shuffled = _among(np.random.default_rng(seed).permutation(list(SYLLABLES)).tolist(), scored)
+    sample, common = shuffled[:size], _among(shuffled, set(KS_X_1001))[:size]
+    baseline = shuffled[: max(BASELINE_SAMPLE, len(sample), shuffled.index(common[-1:]) + 1)]
+    leaders = "".join(members[:LEAST_OF_A_CATEGORY] for members in by_category(baseline).values())
+    syllables = _among(only or shuffled, scored)
+    return Selection(
+        syllables,
+        references=_among(SYLLABLES, shared & set(references)),
+        excluded=_among(SYLLABLES, (shared & set(exclude)) - set(references)),
+        sample=sample,
+        top_up=_among(shuffled, set(leaders) - set(sample)),
+        common=common,
+        baseline=_among(syllables, set(baseline)),
+    )
+
+
+def _among(chars: Iterable[str], wanted: set[str]) -> str:
+    return "".join(char for char in chars if char in wanted)
