@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from collections import Counter
 
 import pytest
 from hypothesis import given, settings
@@ -10,9 +11,9 @@ from typer.testing import CliRunner
 from hanbeol import HanbeolError, plan
 from hanbeol.cli import app
 from hanbeol.hangul import FINALS, INITIALS, KS_X_1001, SYLLABLES, VOWELS
-from hanbeol.hangul.coverage import TYPES, coverage
+from hanbeol.hangul.coverage import TYPES, coverage, forms_of
 from hanbeol.hangul.everyday import EVERYDAY
-from hanbeol.planning import suggest
+from hanbeol.planning import most_varied, suggest
 
 
 def test_each_jamo_has_exactly_one_type():
@@ -40,6 +41,18 @@ def test_ten_show_every_type_and_layout_and_forty_every_jamo():
     ten, forty = plan(count=10).coverage, plan().coverage
     assert (ten.jci, ten.layouts.missing) == (1, "")
     assert forty.initials.missing + forty.vowels.missing + forty.finals.missing == ""
+
+
+def test_ten_show_the_jamo_that_most_syllables_use():
+    shown = {form[:2] for char in plan(count=10).syllables for form in forms_of(char)}
+    uses = Counter(form[:2] for char in KS_X_1001 for form in forms_of(char))
+    assert shown >= {(1, vowel) for vowel in "ㅏㅓㅗㅜㅡㅣ"}
+    assert sum(uses[letter] for letter in shown) > 2 / 3 * uses.total()
+
+
+def test_the_most_varied_of_some_syllables_keep_their_order():
+    assert most_varied("곽가아나굴", 3) == "곽아굴"
+    assert most_varied("나가", 3) == "나가"
 
 
 def test_everyday_syllables_come_before_the_rest_of_the_common_set():

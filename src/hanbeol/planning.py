@@ -1,30 +1,32 @@
 """Which syllables to write."""
 
 import heapq
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import asdict, dataclass
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from hanbeol.errors import HanbeolError
 from hanbeol.files import StrPath
-from hanbeol.hangul import KS_X_1001, is_syllable, layout
-from hanbeol.hangul.coverage import HALVES, Coverage, coverage, forms_of, types_of
+from hanbeol.hangul import KS_X_1001, is_syllable
+from hanbeol.hangul.coverage import HALVES, TYPE_OF, Coverage, coverage, forms_of
 from hanbeol.hangul.everyday import COMMONEST, EVERYDAY
 from hanbeol.text import read_text
 
 DEFAULT_COUNT = 40
 SUGGESTIONS = 5
 
-# What it is worth to show a trait for the first time. A shape is a jamo or half of a double one,
-# in any role. A form is a jamo in one role and one layout.
-WORTH = {"layout": 12.0, "type": 3.0, "shape": 3.0, "jamo": 8.0, "form": 1.0}
-# Each further showing is worth this share of the one before.
-REPEAT = 0.02
-# A trait's worth grows with its use, but slowly: the font needs the rare ones too.
-USE_EXPONENT, COMMONEST_USE = 0.2, 10
+# A reference tells about the jamo of other syllables in five ways: it shares their layout, their type,
+# their shape (the letter in any role), the jamo in its role, or its form (that jamo in one layout).
+# Each such trait is worth the number of jamo that have it in an average syllable.
+# Each further showing is worth this share of the one before. A letter is copied from one example,
+# but where the parts of a layout lie is estimated from all of its examples.
+REPEAT = {"layout": 0.5, "type": 0.02, "shape": 0.02, "jamo": 0.02, "form": 0.02}
+# A font needs the rare ones too. With this much more for a first showing, ten syllables have every
+# layout and type, and forty have every jamo.
+NOVELTY = {"layout": 0.4, "type": 0.1, "jamo": 0.1}
 
 Trait = tuple[str, Hashable]
 
@@ -74,11 +76,17 @@ def suggest(written: Iterable[str], count: int = SUGGESTIONS) -> str:
     return "".join(islice(filter(is_news, _most_useful(syllables, EVERYDAY)), count))
 
 
+def most_varied(syllables: str, count: int) -> str:
+    """The `count` of these syllables that show most between them, in the order given."""
+    chosen = set(islice(_most_useful("", syllables), count))
+    return "".join(char for char in syllables if char in chosen)
+
+
 def _most_useful(written: str, *pools: str) -> Iterator[str]:
     """The other syllables of each pool in turn, each the best addition to all before it."""
     taken = set(written)
     showings = Counter(trait for char in taken for trait in _traits(char))
-    worth = {trait: first * REPEAT ** showings[trait] for trait, first in _first_worth().items()}
+    worth = {trait: _worth(trait, showings[trait]) for trait in _uses()}
 
     def entry(rank: int, char: str) -> tuple[float, int, str]:
         return -sum(worth.get(trait, 0.0) for trait in _traits(char)), rank, char
@@ -93,20 +101,44 @@ def _most_useful(written: str, *pools: str) -> Iterator[str]:
                 continue
             heapq.heappop(queue)
             taken.add(char)
-            worth.update({trait: worth[trait] * REPEAT for trait in _traits(char) if trait in worth})
+            showings.update(_traits(char))
+            worth.update({trait: _worth(trait, showings[trait]) for trait in _traits(char)})
             yield char
 
 
 @cache
 def _traits(char: str) -> tuple[Trait, ...]:
-    traits: list[Trait] = [("layout", layout(char)), *(("type", kind) for kind in types_of(char))]
-    for role, letter, shape in forms_of(char):
-        traits += [("jamo", (role, letter)), ("form", (role, letter, shape))]
-        traits += [("shape", half) for half in HALVES.get(letter, letter)]
-    return tuple(dict.fromkeys(traits))
+    return tuple(dict.fromkeys(chain(*(_traits_of_form(*form) for form in forms_of(char)))))
 
 
 @cache
-def _first_worth() -> dict[Trait, float]:
-    uses = Counter(trait for char in EVERYDAY + COMMONEST * COMMONEST_USE for trait in _traits(char))
-    return {trait: WORTH[trait[0]] * use**USE_EXPONENT for trait, use in uses.items()}
+def _traits_of_form(role: int, letter: str, layout: int) -> tuple[Trait, ...]:
+    return (
+        ("layout", layout),
+        ("type", (role, TYPE_OF[role][letter])),
+        ("shape", letter),
+        ("jamo", (role, letter)),
+        ("form", (role, letter, layout)),
+    )
+
+
+def _worth(trait: Trait, showings: int) -> float:
+    """Of showing a trait once more."""
+    kind = trait[0]
+    novelty = 0.0 if showings else NOVELTY.get(kind, 0.0)
+    return novelty + _uses().get(trait, 0.0) * (1 - REPEAT[kind]) * REPEAT[kind] ** showings
+
+
+@cache
+def _uses() -> dict[Trait, float]:
+    """The average syllable is half of the common set, and half of those that fill running text."""
+    uses = defaultdict[Trait, float](float)
+    for syllables in KS_X_1001, COMMONEST:
+        for form, count in Counter(form for char in syllables for form in forms_of(char)).items():
+            share = count / len(syllables) / 2
+            for trait in _traits_of_form(*form):
+                uses[trait] += share
+            # ㄹ tells about half of ㄺ. That half is too cramped to tell about ㄹ.
+            for half in HALVES.get(form[1], ""):
+                uses["shape", half] += share / 2
+    return uses

@@ -34,7 +34,7 @@ FINAL_TYPES = (
     tuple(final for final in FINALS if final in DOUBLE_CONSONANTS),
 )
 TYPES = (INITIAL_TYPES, VOWEL_TYPES, FINAL_TYPES)
-_TYPE_OF = [{letter: kind for kind, letters in enumerate(types) for letter in letters} for types in TYPES]
+TYPE_OF = [{letter: kind for kind, letters in enumerate(types) for letter in letters} for types in TYPES]
 
 # An initial occurs in all six layouts, a vowel in two, and a final in three.
 FORMS = 6 * len(INITIALS) + 2 * len(VOWELS) + 3 * len(FINALS[1:])
@@ -42,7 +42,7 @@ FORMS = 6 * len(INITIALS) + 2 * len(VOWELS) + 3 * len(FINALS[1:])
 
 def types_of(char: str) -> list[tuple[int, int]]:
     """The role (0 initial, 1 vowel, 2 final) and the type of each of a syllable's three places."""
-    return [(role, _TYPE_OF[role][letter]) for role, letter in enumerate(jamo(char))]
+    return [(role, TYPE_OF[role][letter]) for role, letter in enumerate(jamo(char))]
 
 
 def forms_of(char: str) -> list[tuple[int, str, int]]:
