@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
+import scipy  # Its `stats` loads on first use, and takes a second that a single font need not wait.
 from numpy.typing import NDArray
-from scipy import stats
 
 from hanbeol.evaluation.intervals import mean_estimate
 
@@ -69,7 +69,7 @@ def compare(table: NDArray[np.floating]) -> Comparison | None:
     anova = Anova(
         f,
         df,
-        None if f is None else float(stats.f.sf(f, *df)),
+        None if f is None else float(scipy.stats.f.sf(f, *df)),
         _ratio(between, np.square(centred).sum()),
         _ratio(between, between + residual),
     )
@@ -89,8 +89,8 @@ def _pair(table: NDArray[np.floating], first: int, second: int, mean_square: flo
         mean.value,
         mean.interval,
         t,
-        p=None if t is None else float(2 * stats.t.sf(abs(t), count - 1)),
-        tukey_p=None if q is None else float(stats.studentized_range.sf(q, fonts, df)),
+        p=None if t is None else float(2 * scipy.stats.t.sf(abs(t), count - 1)),
+        tukey_p=None if q is None else float(scipy.stats.studentized_range.sf(q, fonts, df)),
         cohens_dz=dz,
         cohens_d=_ratio(mean.value, table[[first, second]].var(1, ddof=1).mean() ** 0.5),
     )

@@ -38,16 +38,16 @@ FEWEST = 100
 SURE = 2.0
 # A departure counts if it is this many times the font's usual one.
 UNUSUAL = 5.0
-# It must be visible too: in pixels of the cell, for a length of outline and for a distance.
-LEAST_OUTLINE, LEAST_DISTANCE = 25.0, 5.0
+# It must be visible too: in pixels of the cell, for a length of stroke and for a distance.
+LEAST_STROKE, LEAST_DISTANCE = 12.0, 5.0
 # And in pieces, breaks or holes. Not a whole one, since an expected count is seldom whole.
 LEAST_COUNT = 0.75
 # In pixels: a piece or hole with a shorter contour is an accident of drawing, and a wider gap is no break.
 LEAST_CONTOUR, WIDEST_BREAK = 8, 4
 # In pen widths: a stroke is at least this long on each side of a break.
 RUN = 1.5
-# Shares of its limit: a length of outline varies with what touches what, so alone it proves less.
-ALONE, WITH_OTHER_SIGNS = 1.2, 0.5
+# Shares of their limits: by so much must both the outline and the ink depart, to show a stroke.
+ALONE, WITH_OTHER_SIGNS = 0.8, 0.4
 DISTANCES = {
     "gap_across": ("its parts side by side are", "far apart", "close"),
     "gap_down": ("its upper and lower parts are", "far apart", "close"),
@@ -67,6 +67,8 @@ class Build(NamedTuple):
     """How a glyph is put together."""
 
     outline: float
+    stroke: float
+    """The area of the ink over the width of the pen."""
     pieces: float
     holes: float
     breaks: float
@@ -119,7 +121,7 @@ def errors_among(chars: Sequence[str], cells: Cells, readings: "Readings") -> li
 def _limits(away: NDArray[np.float64]) -> Build:
     # The quantile of one standard deviation. The median is no use: most glyphs of a regular font fit exactly.
     usual = np.quantile(np.abs(away), 0.68, axis=0) if len(away) else 0
-    least = Build(LEAST_OUTLINE, *[LEAST_COUNT] * 3, *[LEAST_DISTANCE] * 5)
+    least = Build(2 * LEAST_STROKE, LEAST_STROKE, *[LEAST_COUNT] * 3, *[LEAST_DISTANCE] * 5)
     return Build(*np.maximum(UNUSUAL * usual, least).tolist())
 
 
@@ -149,7 +151,10 @@ def _misreading(char: str, best: str, readings: "Readings", row: int) -> Error |
 def _departure(away: Build, limits: Build) -> Error | None:
     misplaced, misjoined = _misplaced(away, limits), _misjoined(away, limits)
     # A stroke that is lost or added also moves a bound or changes a count, and then is their cause.
-    if abs(away.outline) > limits.outline * (WITH_OTHER_SIGNS if misplaced or misjoined else ALONE):
+    shares = away.outline / limits.outline, away.stroke / limits.stroke
+    # Strokes that merely touch shorten the outline, and a heavier pen adds ink. A stroke changes both.
+    change = max(min(shares), -max(shares))
+    if change > (WITH_OTHER_SIGNS if misplaced or misjoined else ALONE):
         return Error(
             "stroke", f"it has {'more' if away.outline > 0 else 'less'} stroke than its jamo call for"
         )
@@ -188,6 +193,7 @@ def _build(cell: Cell, pen: float) -> Build:
     ]
     return Build(
         sum(lengths),
+        cv2.countNonZero(ink) / pen,
         len(is_hole) - sum(is_hole),
         sum(is_hole),
         _breaks(ink, pen),

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from hanbeol.evaluation.cells import Cell, Cells, Values, outline, solid
 
 # A stroke is measured at about this many places on a glyph's outline, in steps of this length.
-RAYS, STEP = 96, 0.5
+RAYS, STEP = 64, 0.5
 # A ray starts so far outside the ink, to take in the whole of its soft edge.
 RUN_UP = 1.5
 # By so much may a width exceed the largest circle at its middle, which is measured in whole pixels.

@@ -43,7 +43,9 @@ def jackknife_estimate(statistic: Callable[[NDArray[np.intp]], float], rows: NDA
     blocks = min(JACKKNIFE_BLOCKS, len(rows))
     block_of = np.random.default_rng(0).permutation(len(rows)) % blocks
     others = [statistic(rows[block_of != block]) for block in range(blocks)] if blocks > 2 else [np.nan]
-    return _student(statistic(rows), np.std(others) * (blocks - 1) ** 0.5, blocks, len(rows))
+    # A few glyphs that all agree show no spread, which is no proof that there is none.
+    error = np.std(others) * (blocks - 1) ** 0.5 or np.nan
+    return _student(statistic(rows), error, blocks, len(rows))
 
 
 def _student(value: float, error: float, observations: int, count: int) -> Estimate:

@@ -2,18 +2,19 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from hanbeol.errors import HanbeolError
-from hanbeol.evaluation import scoring
+from hanbeol.evaluation import cautions, scoring
 from hanbeol.evaluation.measures import PAIRED
 from hanbeol.evaluation.results import Baselines, Evaluation
 from hanbeol.evaluation.score import Score
 from hanbeol.evaluation.selection import Selection, named_syllables, select
 from hanbeol.evaluation.sources import FolderSource, FontSource, Source, open_source
+from hanbeol.evaluation.threads import side_by_side
 from hanbeol.files import StrPath
 from hanbeol.lettering import LABEL_FONT
 from hanbeol.timing import stage
@@ -22,10 +23,6 @@ log = logging.getLogger(__name__)
 
 # The cells of each whole font take 110 MB.
 MOST_FONTS = 16
-# FID fits a covariance to this many features, so with fewer glyphs it is singular.
-FID_FEATURES = 2048
-# Of the images that were left out of a folder, so many are named.
-MOST_NAMED = 5
 
 
 def evaluate(
@@ -56,28 +53,20 @@ def evaluate(
     selection = select(every, references, left_out, wanted, sample, seed)
     centre_each = isinstance(true, FolderSource) or not all(source.has_baseline for source in every)
     with stage("draw the glyphs"):
-        chars = selection.syllables
-        scores = [
-            Score(name, chars, source.cells(chars, centre_each), selection.top_up)
-            for name, source in zip(_names(sources), sources, strict=True)
-        ]
-        whole_truth = true and Score(true.name, chars, true.cells(chars, centre_each))
-        baselines = whole_truth and _baselines(whole_truth, selection, centre_each)
+        scores, whole_truth, baselines = _drawn(sources, true, selection, centre_each)
     with stage("measure"):
         _measure(scores, whole_truth, baselines, selection.common if tesseract else None)
-    if baselines and neural:
-        with stage("run the networks"):
-            for add in scoring.add_lpips, scoring.add_fid:
-                add(
-                    [*scores, baselines.gothic, baselines.blank],
-                    baselines.truth,
-                    selection.sample + selection.top_up,
-                )
-    elif baselines:
-        scoring.rule_out(scores, ("lpips", "fid"), "the neural measures were switched off")
-    else:
+    if baselines is None:
         scoring.rule_out(scores, [measure.key for measure in PAIRED], "it needs a truth")
-    warnings = [*_gaps(sources, true, wanted), *_cautions(scores[0], sources, true, selection)]
+    elif neural:
+        others, chars = [*scores, baselines.gothic, baselines.blank], selection.sample + selection.top_up
+        with stage("run the networks"):
+            scoring.add_lpips(others, baselines.truth, chars)
+            scoring.add_fid(others, baselines.truth, chars)
+    else:
+        scoring.rule_out(scores, ("lpips", "fid"), "the neural measures were switched off")
+    warnings = [*cautions.gaps(sources, true, wanted), *cautions.flattery(sources, selection)]
+    warnings += cautions.small_sample(selection) if "fid" in scores[0].sets else ()
     for warning in warnings:
         log.warning("%s", warning)
     return Evaluation(scores, whole_truth, baselines, selection, every, centre_each, warnings)
@@ -92,64 +81,40 @@ def _names(sources: Sequence[Source]) -> list[str]:
     return [name if uses[name] == 1 else f"{name} ({number})" for number, name in enumerate(names, 1)]
 
 
-def _baselines(truth: Score, selection: Selection, centre_each: bool) -> Baselines:
-    chars, top_up = selection.baseline, selection.top_up
-    true = truth.cells[truth.rows(chars)]
-    return Baselines(
-        blank=Score("blank page", chars, np.zeros_like(true), top_up),
-        gothic=Score("plain Gothic", chars, FontSource(LABEL_FONT).cells(chars, centre_each), top_up),
-        truth=Score("the truth", chars, true, top_up),
-    )
+def _drawn(
+    sources: Sequence[Source], truth: Source | None, selection: Selection, centre_each: bool
+) -> tuple[list[Score], Score | None, Baselines | None]:
+    def draw(source: Source, name: str, chars: str = selection.syllables) -> Score:
+        return Score(name, chars, source.cells(chars, centre_each), selection.top_up)
+
+    tasks = [partial(draw, *named) for named in zip(sources, _names(sources), strict=True)]
+    if truth is None:
+        return side_by_side(tasks), None, None
+    chars = selection.baseline
+    tasks += [partial(draw, truth, truth.name), partial(draw, FontSource(LABEL_FONT), "plain Gothic", chars)]
+    *scores, whole, gothic = side_by_side(tasks)
+    true = whole.cells[whole.rows(chars)]
+    blank = Score("blank page", chars, np.zeros_like(true), selection.top_up)
+    return scores, whole, Baselines(blank, gothic, Score("the truth", chars, true, selection.top_up))
 
 
 def _measure(
     scores: list[Score], truth: Score | None, baselines: Baselines | None, common: str | None
 ) -> None:
-    """Tesseract and the reader hardly need the interpreter, so they run beside the rest."""
-    inked = [*scores, baselines.gothic, baselines.truth] if baselines else scores
-    with ThreadPoolExecutor(1) as beside:
-        tasks = [beside.submit(scoring.add_reading, score) for score in inked]
-        if common is None:
-            scoring.rule_out(scores, ("tesseract", "tesseract_ratio"), "Tesseract was switched off")
-        else:
-            tasks.append(beside.submit(scoring.add_tesseract, scores, baselines and baselines.truth, common))
-        try:
-            for score in inked:
-                scoring.add_consistency(score)
-            if truth and baselines:
-                for score in scores:
-                    scoring.add_paired(score, truth.cells)
-                for score in baselines.gothic, baselines.blank:
-                    scoring.add_paired(score, baselines.truth.cells)
-            for task in tasks:
-                task.result()
-        finally:
-            beside.shutdown(cancel_futures=True)
-
-
-def _gaps(sources: Sequence[Source], truth: Source | None, only: str) -> Iterator[str]:
-    """A syllable that a font lacks is not scored, which would flatter that font if it went unsaid."""
-    for source in [*sources, truth] if truth else sources:
-        for item in source.dropped[:MOST_NAMED]:
-            yield f"left out {item.file}: {item.reason}"
-        if len(source.dropped) > MOST_NAMED:
-            yield f"left out {len(source.dropped) - MOST_NAMED:,} more files of {source.path}"
-        expected = only or (truth.syllables if truth else "".join(other.syllables for other in sources))
-        if lacking := sorted(set(expected) - set(source.syllables)):
-            yield (
-                f"{source.path} lacks {len(lacking):,} of {len(set(expected)):,} syllables "
-                f"({' '.join(lacking[:MOST_NAMED])}{' …' * (len(lacking) > MOST_NAMED)}), which are not scored"
-            )
-
-
-def _cautions(
-    score: Score, sources: Sequence[Source], truth: Source | None, selection: Selection
-) -> Iterator[str]:
-    if "fid" in score.sets and len(selection.sample) < FID_FEATURES:
-        yield (
-            f"{len(selection.sample):,} glyphs are too few for FID, which wants at least {FID_FEATURES:,}: "
-            "it comes out too high, so compare it only with FIDs of as many glyphs"
-        )
-    kept = set(selection.syllables) & {char for source in sources for char in source.references}
-    if truth and kept:
-        yield f"{len(kept):,} references are scored too: they were copied from the truth, and flatter the figures"
+    """`common` is Tesseract's sample, or None to do without."""
+    tasks = [partial(scoring.add_reading, score) for score in scores]
+    tasks += [partial(scoring.add_paired, score, truth.cells) for score in scores if truth]
+    tasks += [partial(scoring.add_consistency, score) for score in scores]
+    if common is None:
+        scoring.rule_out(scores, ("tesseract", "tesseract_ratio"), "Tesseract was switched off")
+    else:
+        tasks.append(partial(scoring.add_tesseract, scores, baselines and baselines.truth, common))
+    if baselines:
+        blank, gothic, own = baselines
+        tasks += [partial(scoring.add_paired, score, own.cells) for score in (gothic, blank)]
+        tasks += [
+            partial(add, score)
+            for add in (scoring.add_reading, scoring.add_consistency)
+            for score in (gothic, own)
+        ]
+    side_by_side(tasks)

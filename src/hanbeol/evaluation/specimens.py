@@ -21,7 +21,8 @@ Pixels = NDArray[np.uint8]
 WIDTH, SIZES, LEADING = 2200, (72, 40, 26), 1.45
 # Sources that share less of the text than this get words of the syllables that they do share.
 ENOUGH_OF_THE_TEXT, WORD, WORDS = 0.9, 3, 24
-# In ems, for a glyph folder, which has no advances: a syllable's ink, the gap after it, and a space.
+MOST_ZOOM = 4
+# In ems: a syllable's ink; and for a glyph folder, which has no advances, the gap after it and a space.
 INK_EM, GAP, SPACE = 0.9, 0.08, 0.3
 ONLY_MADE, ONLY_TRUE, BOTH = (226, 84, 32), (44, 127, 214), (40, 40, 40)
 
@@ -35,10 +36,12 @@ def sample_text(sources: Sequence[Source], scored: str) -> str:
 
 
 def running_text(source: Source, text: str, centre_each: bool) -> Pixels:
-    """Dark on white, at several sizes. A font is set with its own advances."""
+    """Dark on white, at several sizes. A font keeps its own advances, and all get syllables of one size."""
     if isinstance(source, FontSource):
         text = "".join(char for char in text if char == " " or char in source.font.inked)
-        lines = [_paragraph(source, text, size) for size in SIZES]
+        boxes = [source.font.inked[char] for char in text if is_syllable(char)]
+        ink_em = np.median([max(box.width, -box.height) for box in boxes]) / source.font.shaper.face.upem
+        lines = [_paragraph(source, text, size, min(INK_EM / ink_em, MOST_ZOOM)) for size in SIZES]
     else:
         chars = sorted(set(filter(is_syllable, text)))
         cells = dict(zip(chars, source.cells(chars, centre_each), strict=True))
@@ -46,8 +49,10 @@ def running_text(source: Source, text: str, centre_each: bool) -> Pixels:
     return 255 - np.vstack(lines)
 
 
-def _paragraph(source: FontSource, text: str, size: int) -> Pixels:
-    face = ImageFont.truetype(io.BytesIO(source.font.data), size, layout_engine=ImageFont.Layout.BASIC)
+def _paragraph(source: FontSource, text: str, size: int, zoom: float) -> Pixels:
+    face = ImageFont.truetype(
+        io.BytesIO(source.font.data), round(size * zoom), layout_engine=ImageFont.Layout.BASIC
+    )
     lines = wrapped(text, face, WIDTH - size)
     page = Image.new("L", (WIDTH, round(size * (LEADING * len(lines) + 0.3))))
     for number, line in enumerate(lines):
