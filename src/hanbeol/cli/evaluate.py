@@ -34,8 +34,8 @@ def evaluate(
         Path | None, typer.Option("--csv", help="Write each glyph's figures to this file.")
     ] = None,
     sample: Annotated[
-        str, typer.Option(metavar="N|all", help="How many syllables LPIPS, FID and Tesseract take.")
-    ] = "200",
+        str, typer.Option(metavar="N|all", help="How many syllables LPIPS and FID take.")
+    ] = "100",
     neural: Annotated[bool, typer.Option(help="LPIPS and FID, which download two networks once.")] = True,
     tesseract: Annotated[bool, typer.Option(help="Legibility by Tesseract, where it is installed.")] = True,
     seed: Seed = 0,

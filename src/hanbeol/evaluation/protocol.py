@@ -1,7 +1,6 @@
 """`evaluate`: open the sources, choose the syllables, and score each font and each baseline."""
 
 import logging
-from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
@@ -13,7 +12,7 @@ from hanbeol.evaluation.measures import PAIRED
 from hanbeol.evaluation.results import Baselines, Evaluation
 from hanbeol.evaluation.score import Score
 from hanbeol.evaluation.selection import Selection, named_syllables, select
-from hanbeol.evaluation.sources import FolderSource, FontSource, Source, open_source
+from hanbeol.evaluation.sources import FolderSource, FontSource, Source, distinct_names, open_source
 from hanbeol.evaluation.threads import side_by_side
 from hanbeol.files import StrPath
 from hanbeol.lettering import LABEL_FONT
@@ -31,15 +30,15 @@ def evaluate(
     exclude: StrPath = "",
     only: StrPath = "",
     keep_references: bool = False,
-    sample: int | None = 200,
+    sample: int | None = 100,
     neural: bool = True,
     tesseract: bool = True,
     seed: int = 0,
 ) -> Evaluation:
     """Score fonts or glyph folders, on the syllables that they and the truth all have.
 
-    `exclude` and `only` are syllables, a text file or a glyph folder. LPIPS, FID and Tesseract take
-    `sample` syllables, or all of them for None. docs/evaluate.md has the rest.
+    `exclude` and `only` are syllables, a text file or a glyph folder. LPIPS and FID take `sample`
+    syllables. With None, they, Tesseract and the baselines take all. docs/evaluate.md has the rest.
     """
     if not 1 <= len(made) <= MOST_FONTS:
         raise HanbeolError(f"give from 1 to {MOST_FONTS} fonts or glyph folders, not {len(made)}")
@@ -72,22 +71,13 @@ def evaluate(
     return Evaluation(scores, whole_truth, baselines, selection, every, centre_each, warnings)
 
 
-def _names(sources: Sequence[Source]) -> list[str]:
-    """The files' names, or their paths if that takes telling apart, or else numbered too."""
-    names = [source.name for source in sources]
-    if len(set(names)) < len(names):
-        names = [str(source.path) for source in sources]
-    uses = Counter(names)
-    return [name if uses[name] == 1 else f"{name} ({number})" for number, name in enumerate(names, 1)]
-
-
 def _drawn(
     sources: Sequence[Source], truth: Source | None, selection: Selection, centre_each: bool
 ) -> tuple[list[Score], Score | None, Baselines | None]:
     def draw(source: Source, name: str, chars: str = selection.syllables) -> Score:
         return Score(name, chars, source.cells(chars, centre_each), selection.top_up)
 
-    tasks = [partial(draw, *named) for named in zip(sources, _names(sources), strict=True)]
+    tasks = [partial(draw, *named) for named in zip(sources, distinct_names(sources), strict=True)]
     if truth is None:
         return side_by_side(tasks), None, None
     chars = selection.baseline

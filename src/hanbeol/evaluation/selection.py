@@ -16,10 +16,10 @@ from hanbeol.hangul import KS_X_1001, SYLLABLES, is_syllable
 from hanbeol.hangul.categories import by_category
 from hanbeol.text import read_text
 
-# A sample is topped up to so many of each category, if the baselines' sample has them.
-LEAST_OF_A_CATEGORY = 6
-# The baselines take at least this many syllables, where there are so many.
-BASELINE_SAMPLE = 1000
+# A sample is topped up until each category has this share of it, if the baselines' sample has so many.
+LEAST_SHARE = 0.05
+# Tesseract and the baselines are quicker than the networks, and take at least this many syllables.
+TESSERACT_SAMPLE, BASELINE_SAMPLE = 200, 1000
 
 
 @dataclass(frozen=True)
@@ -71,9 +71,9 @@ def select(
         )
     # Of all syllables, so that samples from different fonts have as much in common as they can.
     shuffled = _among(np.random.default_rng(seed).permutation(list(SYLLABLES)).tolist(), scored)
-    sample, common = shuffled[:size], _among(shuffled, set(KS_X_1001))[:size]
+    sample, common = shuffled[:size], _among(shuffled, set(KS_X_1001))[: size and max(size, TESSERACT_SAMPLE)]
     baseline = shuffled[: max(BASELINE_SAMPLE, len(sample), shuffled.index(common[-1:]) + 1)]
-    leaders = "".join(members[:LEAST_OF_A_CATEGORY] for members in by_category(baseline).values())
+    leaders = "".join(members[: int(LEAST_SHARE * len(sample))] for members in by_category(baseline).values())
     syllables = _among(only or shuffled, scored)
     return Selection(
         syllables,

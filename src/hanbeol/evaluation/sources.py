@@ -3,6 +3,7 @@
 import ctypes
 import io
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -110,3 +111,12 @@ def open_source(path: StrPath) -> Source:
             f"no Hangul syllable in {path}{first}: give a Korean font, or a folder of images like 가.png"
         )
     return source
+
+
+def distinct_names(sources: Sequence[Source]) -> list[str]:
+    """The files' names, or their paths where two names are equal, with a number where two paths are."""
+    names = [source.name for source in sources]
+    if len(set(names)) < len(names):
+        names = [str(source.path) for source in sources]
+    uses = Counter(names)
+    return [name if uses[name] == 1 else f"{name} ({number})" for number, name in enumerate(names, 1)]

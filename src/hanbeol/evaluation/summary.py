@@ -24,12 +24,12 @@ def summary(evaluation: Evaluation) -> str:
                     *(_figure(score, measure, with_interval=False) for score in baselines),
                 ]
             )
-    lines = [scope(evaluation), "", *_aligned(rows), "", "Brackets hold 95% confidence intervals."]
+    lines = [scope(evaluation), "", *aligned(rows), "", "Brackets hold 95% confidence intervals."]
     lines += [
         f"Worst in {s.name}: {' '.join(s.syllables[row] for row in s.worst(MOST_LISTED))}" for s in scores
     ]
     if evaluation.comparison:
-        lines += ["", *_aligned(_differences(evaluation))]
+        lines += ["", *aligned(_differences(evaluation))]
     lines += [f"No {titles}: {reason}." for titles, reason in absences(evaluation)]
     return "\n".join([*lines, *evaluation.notes])
 
@@ -85,7 +85,7 @@ def _differences(evaluation: Evaluation) -> list[list[str]]:
     ]
 
 
-def _aligned(rows: list[list[str]]) -> list[str]:
+def aligned(rows: list[list[str]]) -> list[str]:
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     return [
         "   ".join(
