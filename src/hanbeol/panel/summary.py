@@ -1,0 +1,150 @@
+"""An analysis as tables of text, for the terminal and for the report."""
+
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from hanbeol.evaluation.intervals import Estimate
+from hanbeol.evaluation.summary import aligned, probability
+from hanbeol.panel.agreement import Correlation
+from hanbeol.panel.questionnaire import OVERALL
+
+if TYPE_CHECKING:
+    from hanbeol.panel.analysis import Analysis
+
+NONE = "–"
+# In columns of a terminal.
+NOTE_WIDTH = 100
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    note: str
+    header: list[str]
+    rows: list[list[str]]
+
+
+def summary(analysis: "Analysis") -> str:
+    lines = [headline(analysis)]
+    for section in sections(analysis):
+        lines += ["", section.title, *aligned([section.header, *section.rows])]
+        lines += textwrap.wrap(section.note, NOTE_WIDTH)
+    if count := len(analysis.comments):
+        lines += ["", f"Comments: {count:,}. The report (-o) and the JSON have them."]
+    return "\n".join(lines)
+
+
+def headline(analysis: "Analysis") -> str:
+    items, raters, _ = analysis.ratings.scores.shape
+    return (
+        f"{raters} rater{'s' * (raters > 1)}, {items:,} item{'s' * (items > 1)}, "
+        f"{analysis.missing:,} of {analysis.ratings.scores.size:,} scores missing."
+    )
+
+
+def sections(analysis: "Analysis") -> list[Section]:
+    makers = _means, _differences, _reliability, _correlations, _categories, _raters
+    return [section for make in makers if (section := make(analysis)).rows]
+
+
+def _aspects(analysis: "Analysis") -> Iterator[tuple[str, str]]:
+    names = {criterion.key: criterion.name.en for criterion in analysis.questionnaire.criteria}
+    return ((aspect, names.get(aspect, aspect.capitalize())) for aspect in analysis.aspects)
+
+
+def _means(analysis: "Analysis") -> Section:
+    return Section(
+        "Mean ratings",
+        f"From 1 to {len(analysis.questionnaire.scale)}, with 95% intervals over the items.",
+        ["", *analysis.means],
+        [
+            [name, *(_estimate(means[aspect]) for means in analysis.means.values())]
+            for aspect, name in _aspects(analysis)
+        ],
+    )
+
+
+def _differences(analysis: "Analysis") -> Section:
+    names, found = list(analysis.means), analysis.comparisons.get(OVERALL)
+    return Section(
+        "Differences in the overall rating",
+        "Paired by syllable. Tukey's p allows for the number of pairs.",
+        ["", "difference", "dz", "p", "Tukey's p"],
+        [
+            [
+                f"{names[pair.first]} − {names[pair.second]}",
+                _estimate(Estimate(pair.difference, pair.interval, found.count)),
+                _number(pair.cohens_dz),
+                probability(pair.p),
+                probability(pair.tukey_p),
+            ]
+            for pair in found.pairs
+        ]
+        if found
+        else [],
+    )
+
+
+def _reliability(analysis: "Analysis") -> Section:
+    rows = []
+    for aspect, name in _aspects(analysis):
+        found = analysis.reliability[aspect]
+        estimates = map(_estimate, (found.icc_2_1, found.icc_2_k, found.kappa))
+        rows.append([name, *estimates, _number(found.kendall_w and found.kendall_w.value)])
+    note = f"Cronbach's α across the criteria is {_number(analysis.alpha)}."
+    if any(NONE in row for row in rows):
+        note += f" {NONE} is undefined: it takes two raters of the same items, and scores that vary."
+    return Section("Agreement of the raters", note, ["", "ICC(2,1)", "ICC(2,k)", "weighted κ", "W"], rows)
+
+
+def _correlations(analysis: "Analysis") -> Section:
+    def cells(found: Correlation | None) -> list[str]:
+        if found is None:
+            return [NONE] * 3
+        return [
+            _estimate(Estimate(found.pearson, found.interval, found.count)),
+            probability(found.p),
+            _number(found.spearman),
+        ]
+
+    overall = {name: aspects[OVERALL] for name, aspects in analysis.correlations.items()}
+    unmeasured = analysis.key.unmeasured if analysis.key else {}
+    absent = [
+        f" No {', '.join(name for name in unmeasured if unmeasured[name] == reason)}: {reason}."
+        for reason in dict.fromkeys(unmeasured.values())
+    ]
+    return Section(
+        "Measures against the overall rating",
+        "Pearson's r and Spearman's ρ. For a distance, agreement with the raters is a negative value."
+        + f" {NONE} is for a measure that does not vary, or for too few points."
+        + "".join(absent),
+        ["", "r by item", "p", "ρ", "r by category", "p", "ρ"],
+        [[name, *cells(found.items), *cells(found.categories)] for name, found in overall.items()],
+    )
+
+
+def _categories(analysis: "Analysis") -> Section:
+    sources = analysis.categories.values()
+    rows = []
+    for category in dict.fromkeys(category for categories in sources for category in categories):
+        means = (categories.get(category, {}).get(OVERALL) for categories in sources)
+        rows.append([category, *(_number(mean and mean.value) for mean in means)])
+    return Section("Overall rating by category", "", ["", *analysis.categories], rows)
+
+
+def _raters(analysis: "Analysis") -> Section:
+    asked = len(analysis.items) * len(analysis.questionnaire.criteria)
+    rows = [[rater.name, f"{rater.given:,} of {asked:,}", _number(rater.mean)] for rater in analysis.raters]
+    return Section("Raters", "", ["", "scores", "mean"], rows)
+
+
+def _number(value: float | None) -> str:
+    return NONE if value is None else f"{value:z.2f}"
+
+
+def _estimate(estimate: Estimate | None) -> str:
+    if estimate is None or estimate.interval is None:
+        return _number(estimate and estimate.value)
+    return f"{_number(estimate.value)} [{', '.join(map(_number, estimate.interval))}]"
