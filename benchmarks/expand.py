@@ -43,24 +43,30 @@ def partial_font(font: FontFile, path: Path) -> Path:
     return path
 
 
-def measure(title: str, source: Path, output: Path) -> None:
+def timed(title: str, arguments: list[object]) -> None:
     start = time.perf_counter()
-    arguments = [sys.executable, "-c", COMMAND, "expand", str(source), "-o", str(output)]
-    with subprocess.Popen(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
+    command = [sys.executable, "-c", COMMAND, *map(str, arguments)]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
         lines = process.stderr.read().splitlines()
         _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - start
     if status:
         sys.exit("\n".join(lines))
     peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    size = sum(path.stat().st_size for path in (output, *output.rglob("*")) if path.is_file())
-    print(f"{title}, {output.suffix}: {seconds:.1f} s, {peak / 1e6:.0f} MB peak, {size / 1e6:.2f} MB file")
+    busy = usage.ru_utime + usage.ru_stime
+    print(f"{title}: {seconds:.1f} s, {busy:.1f} s of processor time, {peak / 1e6:.0f} MB peak")
     stages = [line.removesuffix(" s").rsplit(": ", 1) for line in lines if line.endswith(" s")]
     for name, taken in [
         *stages,
         ("start, import and exit", seconds - sum(float(taken) for _, taken in stages)),
     ]:
         print(f"  {float(taken):5.2f}  {name}")
+
+
+def measure(title: str, source: Path, output: Path) -> None:
+    timed(f"{title}, {output.suffix}", ["expand", source, "-o", output])
+    size = sum(path.stat().st_size for path in (output, *output.rglob("*")) if path.is_file())
+    print(f"  {size / 1e6:.2f} MB file")
 
 
 def main() -> None:

@@ -19,7 +19,7 @@ from hanbeol.evaluation.peers import Peers
 from hanbeol.glyphs.frame import align
 from hanbeol.glyphs.glyph import Glyph
 from hanbeol.glyphs.ink import pen_width
-from hanbeol.hangul import indices, jamo
+from hanbeol.hangul import indices, is_syllable, jamo
 
 if TYPE_CHECKING:
     from hanbeol.intake.reader import Readings
@@ -82,13 +82,14 @@ class Build(NamedTuple):
 
 
 def find_errors(glyphs: Sequence[Glyph]) -> list[Error | None]:
-    """For each syllable of one font or hand, its error or None.
+    """For each glyph of one font or hand, its error or None. Only syllables are judged.
 
     Errors of connection and spacing are found only among at least FEWEST glyphs.
     """
-    cells = np.array([np.rint(glyph.cell(SIDE) * 255) for glyph in align(glyphs)], np.uint8)
-    chars = [glyph.char for glyph in glyphs]
-    return errors_among(chars, cells, read_cells(cells)) if glyphs else []
+    syllables = align([glyph for glyph in glyphs if is_syllable(glyph.char)])
+    cells = np.array([np.rint(glyph.cell(SIDE) * 255) for glyph in syllables], np.uint8)
+    found = iter(errors_among([glyph.char for glyph in syllables], cells, read_cells(cells)))
+    return [next(found) if is_syllable(glyph.char) else None for glyph in glyphs]
 
 
 def read_cells(cells: Cells) -> "Readings":
@@ -173,7 +174,7 @@ def _misplaced(away: Build, limits: Build) -> str | None:
 def _misjoined(away: Build, limits: Build) -> str | None:
     # Either sign alone is common in sound writing. Together they are not.
     if away.breaks > LEAST_COUNT and away.pieces - away.holes > LEAST_COUNT:
-        return "a stroke is broken"
+        return "a stroke looks broken"
     if away.pieces > limits.pieces:
         return "strokes that join elsewhere in the font lie apart"
     if away.pieces < -limits.pieces or away.holes > limits.holes:

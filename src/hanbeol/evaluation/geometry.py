@@ -8,10 +8,14 @@ from numpy.typing import NDArray
 
 from hanbeol.evaluation.cells import Cell, Cells, Values, outline, solid
 
-# A stroke is measured at about this many places on a glyph's outline, in steps of this length.
+# A stroke is measured at this many places on a glyph's outline, in steps of this length.
 RAYS, STEP = 64, 0.5
+# Of the way along the outline. Golden steps, since even ones would keep time with a glyph's rows.
+SHARES = np.arange(RAYS) * (5**0.5 - 1) / 2 % 1
 # A ray starts so far outside the ink, to take in the whole of its soft edge.
-RUN_UP = 1.5
+RUN_UP, RIM = 1.5, 2
+# A stroke's far edge is parallel to its near one within 20°.
+SQUARE = np.cos(np.radians(20))
 # By so much may a width exceed the largest circle at its middle, which is measured in whole pixels.
 SLACK = 1.0
 
@@ -56,37 +60,38 @@ def strokes(cell: Cell) -> Strokes:
 def stroke_widths(cell: Cell) -> NDArray[np.float32]:
     """The ink that rays meet as they cross the strokes from the outline, square to it.
 
-    Summing grey ink is exact to a fraction of a pixel. A distance transform is not, and would give
-    an even pen of 4 pixels a CV of over 0.1. A ray that runs along a stroke is not counted.
+    Summing grey ink is exact to a fraction of a pixel, which a distance transform is not. A ray that
+    runs along a stroke, or ends askew as at a junction, measures no width and is not counted.
     """
     left, top, width, height = cv2.boundingRect(solid(cell))
     if not width:
         return np.zeros(0, np.float32)
-    crop = cv2.copyMakeBorder(cell, *[2] * 4, cv2.BORDER_CONSTANT)[
-        top : top + height + 4, left : left + width + 4
-    ]
-    crop = np.asarray(crop, np.uint8)
+    padded = cv2.copyMakeBorder(cell, RIM, RIM, RIM, RIM, cv2.BORDER_CONSTANT)
+    crop = np.asarray(padded[top : top + height + 2 * RIM, left : left + width + 2 * RIM], np.uint8)
     depth = cv2.distanceTransform(solid(crop), cv2.DIST_L2, cv2.DIST_MASK_5)
-    start, direction = _rays(crop)
+    slopes = np.stack([cv2.Scharr(crop, cv2.CV_32F, 1, 0), cv2.Scharr(crop, cv2.CV_32F, 0, 1)])
+    start, direction = _rays(crop, slopes)
+
+    def along(picture: NDArray, distances: NDArray[np.float32], blend: int = cv2.INTER_LINEAR) -> NDArray:
+        x, y = start[:, :, None] + direction[:, :, None] * distances
+        return cv2.remap(picture, x, y, blend)
+
     steps = np.arange(-RUN_UP, 2 * depth.max() + 2 * RUN_UP, STEP, dtype=np.float32)
-    x, y = start[:, :, None] + direction[:, :, None] * steps
-    ink = cv2.remap(crop, x, y, cv2.INTER_LINEAR)
+    ink = along(crop, steps)
     # A ray ends where the ink, having fallen below a half, stops falling.
     ended = (ink[:, :-1] < 128) & (ink[:, 1:] >= ink[:, :-1]) & (steps[:-1] > 0)
-    crossed = ink.cumsum(1, dtype=np.float32)[np.arange(len(ink)), ended.argmax(1)] * (STEP / 255)
-    x, y = (start + direction * (crossed / 2 - 0.5))[:, :, None]
-    room = 2 * cv2.remap(depth, x, y, cv2.INTER_NEAREST)[:, 0]
-    return crossed[ended.any(1) & (crossed <= room + SLACK) & (crossed > 0)]
+    crossed = ink.cumsum(1, dtype=np.float32)[np.arange(len(ink)), ended.argmax(1), None] * (STEP / 255)
+    has_room = crossed <= 2 * along(depth, crossed / 2 - 0.5, cv2.INTER_NEAREST) + SLACK
+    far_x, far_y = (along(slope, crossed - 0.5)[:, 0] for slope in slopes)
+    is_square = -(far_x * direction[0] + far_y * direction[1]) > SQUARE * np.hypot(far_x, far_y)
+    return crossed[ended.any(1) & has_room[:, 0] & is_square, 0]
 
 
-def _rays(crop: Cell) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+def _rays(crop: Cell, slopes: NDArray) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
     """[2, rays] each: places on the outline, and unit steps into the ink."""
     places = np.flatnonzero(outline(crop).view(bool))
-    # Not every n-th, which would fall in step with the rows of a regular glyph.
-    places = places[(np.arange(RAYS) * (5**0.5 - 1) / 2 % 1 * len(places)).astype(int)]
-    dx, dy = (cv2.Scharr(crop, cv2.CV_32F, *order).ravel()[places] for order in ((1, 0), (0, 1)))
-    angle = np.arctan2(dy, dx)
-    y, x = np.divmod(places, crop.shape[1])
+    y, x = np.divmod(places[(SHARES * len(places)).astype(int)], crop.shape[1])
+    angle = np.arctan2(slopes[1, y, x], slopes[0, y, x])
     return np.array([x, y], np.float32), np.array([np.cos(angle), np.sin(angle)], np.float32)
 
 

@@ -17,8 +17,9 @@ from hanbeol.hangul.categories import by_category
 from hanbeol.reporting.pages import png_uri, render
 
 TYPICAL, OF_EACH_ERROR = 8, 8
-# The heatmaps' scale ends at a whole number of these.
-SCALE_STEP = 0.1
+WHOLE = "all syllables"
+# The heatmaps' scale ends at a whole step, above the whole font's peak: a category's errors gather more.
+SCALE_STEP, HEADROOM = 0.1, 1.5
 
 
 @dataclass(frozen=True)
@@ -44,8 +45,8 @@ class Sheet:
 def report(evaluation: Evaluation) -> str:
     scores, true = evaluation.scores, evaluation.truth and evaluation.truth.cells
     maps = [{} if true is None else _error_maps(score, true) for score in scores]
-    peak = max((errors.max() for each in maps for errors in each.values()), default=0)
-    hottest = max(np.ceil(peak / SCALE_STEP), 1) * SCALE_STEP
+    peak = max((each[WHOLE].max() for each in maps if each), default=0)
+    hottest = np.clip(np.ceil(HEADROOM * peak / SCALE_STEP) * SCALE_STEP, SCALE_STEP, 1)
     heatmaps = [
         {title: png_uri(specimens.heat(errors, hottest)) for title, errors in each.items()} for each in maps
     ]
@@ -98,7 +99,7 @@ def _error_maps(score: Score, true: Cells) -> dict[str, np.ndarray]:
         f"{each.number}. {each.name}": score.rows(chars)
         for each, chars in by_category(score.syllables).items()
     }
-    return {"all": error_map(score.cells, true)} | {
+    return {WHOLE: error_map(score.cells, true)} | {
         title: error_map(score.cells[rows], true[rows]) for title, rows in groups.items() if len(rows)
     }
 
