@@ -48,9 +48,10 @@ class Reliability:
     def of(cls, scores: Table) -> Self:
         """Of [items, raters, criteria]. ICC and W take the mean of the criteria, and κ each score."""
         means = mean_of_rated(scores, 2)
-        found = icc(means)
-        iccs = (found.single, found.average, found.k, found.p) if found else (None, None, None, None)
-        return cls(*iccs, weighted_kappa(scores), kendall_w(means))
+        kappa, concordance = weighted_kappa(scores), kendall_w(means)
+        if found := icc(means):
+            return cls(found.single, found.average, found.k, found.p, kappa, concordance)
+        return cls(None, None, None, None, kappa, concordance)
 
 
 def mean_of_rated(scores: Table, axis: int | tuple[int, ...]) -> Table:

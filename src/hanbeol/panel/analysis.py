@@ -45,7 +45,7 @@ class Rater:
 class Association:
     items: Correlation | None
     categories: Correlation | None
-    """Over the means of each source's categories, as in the paper. Averaging makes it the higher one."""
+    """Over the means of each source's categories, as in the paper. Averaging tends to raise it."""
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ def choose_originals(
         elif recorder := _recorder(font, truth, fonts, truths):
             chosen.append(Originals.of(recorder, _recorded(recorder)))
         else:
-            chosen.append(truth and Originals.of(truth, truth.syllables))
+            chosen.append(Originals.of(truth, truth.syllables) if truth else None)
     if unknown := [font.name for font, originals in zip(fonts, chosen, strict=True) if not originals]:
         log.warning("no originals to show beside %s: give --references or --truth", ", ".join(unknown))
     if len(set(chosen)) > 1:

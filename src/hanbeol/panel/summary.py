@@ -92,7 +92,7 @@ def _reliability(analysis: "Analysis") -> Section:
     for aspect, name in _aspects(analysis):
         found = analysis.reliability[aspect]
         estimates = map(_estimate, (found.icc_2_1, found.icc_2_k, found.kappa))
-        rows.append([name, *estimates, _number(found.kendall_w and found.kendall_w.value)])
+        rows.append([name, *estimates, _number(found.kendall_w.value if found.kendall_w else None)])
     note = f"Cronbach's α across the criteria is {_number(analysis.alpha)}."
     if any(NONE in row for row in rows):
         note += f" {NONE} is undefined: it takes two raters of the same items, and scores that vary."
@@ -130,7 +130,7 @@ def _categories(analysis: "Analysis") -> Section:
     rows = []
     for category in dict.fromkeys(category for categories in sources for category in categories):
         means = (categories.get(category, {}).get(OVERALL) for categories in sources)
-        rows.append([category, *(_number(mean and mean.value) for mean in means)])
+        rows.append([category, *(_number(mean.value if mean else None) for mean in means)])
     return Section("Overall rating by category", "", ["", *analysis.categories], rows)
 
 
@@ -146,5 +146,5 @@ def _number(value: float | None) -> str:
 
 def _estimate(estimate: Estimate | None) -> str:
     if estimate is None or estimate.interval is None:
-        return _number(estimate and estimate.value)
+        return _number(estimate.value if estimate else None)
     return f"{_number(estimate.value)} [{', '.join(map(_number, estimate.interval))}]"
