@@ -28,6 +28,7 @@ from specimens import (
 import hanbeol
 from hanbeol.glyphs.fonts import FontFile
 from hanbeol.hangul import EXTRAS, KS_X_1001, SYLLABLES, indices, syllable
+from hanbeol.typeface.provenance import recorded_references
 
 
 @pytest.fixture(scope="module")
@@ -112,6 +113,7 @@ def test_other_formats_hold_the_same_font(suffix, gothic, gothic_ttf, tmp_path):
     gothic.save(path)
     assert_sanitises(path)
     assert hanbeol.check(path).ok
+    assert set(recorded_references(FontFile(path))) == set(PHRASE)
     assert ("CFF " in TTFont(path), TTFont(path).flavor) == {
         ".otf": (True, None),
         ".WOFF2": (False, "woff2"),
@@ -131,6 +133,7 @@ def test_the_ufo_has_components_and_compiles_to_the_same_font(gothic, gothic_ttf
     assert hanbeol.check(tmp_path / "again.ttf").errors == []
     assert TTFont(compiled)["name"].getName(1, 3, 1, 0x412).toUnicode() == "시험 고딕"
     assert FontFile(tmp_path / "again.ttf").inked == FontFile(gothic_ttf).inked
+    assert set(recorded_references(FontFile(tmp_path / "again.ttf"))) == set(PHRASE)
     assert len(shaped(compiled.getvalue(), unicodedata.normalize("NFD", "한"), "Latn")) == 1
 
 

@@ -8,12 +8,7 @@ from specimens import GOTHIC, MYEONGJO, PHRASE, partial_font
 
 import hanbeol
 from hanbeol.glyphs.fonts import FontFile
-from hanbeol.glyphs.frame import align
-from hanbeol.typeface.design import Design
-from hanbeol.typeface.names import Credits
 from hanbeol.typeface.provenance import record_of, recorded_references, write_record
-from hanbeol.typeface.references import with_references
-from hanbeol.typeface.typeface import FORMATS, Typeface
 
 
 def recording(record, path):
@@ -35,15 +30,11 @@ def test_expand_records_its_references_and_evaluate_leaves_them_out(gothic_ttf):
         hanbeol.evaluate(gothic_ttf, **options | {"only": PHRASE})
 
 
-def test_every_format_holds_the_record(tmp_path):
-    partial_font(GOTHIC, "가").save(tmp_path / "partial.ttf")
-    base, glyphs = FontFile(tmp_path / "partial.ttf"), align(FontFile(MYEONGJO).draw("가나다A0"))
-    design = with_references(Design({}, {}, {}), glyphs)
-    typeface = Typeface(design, Credits(), base, [*base.draw("가"), *glyphs[2:]])
-    assert recorded_references(base) == ""
-    for suffix in FORMATS:
-        typeface.save(tmp_path / f"made{suffix}")
-        assert recorded_references(FontFile(tmp_path / f"made{suffix}")) == "가다"
+def test_the_syllables_of_a_completed_font_are_references_too(tmp_path):
+    partial_font(GOTHIC, "가나A").save(tmp_path / "partial.ttf")
+    base = FontFile(tmp_path / "partial.ttf")
+    record = record_of([*base.draw("가나A"), *FontFile(MYEONGJO).draw("다")], base)
+    assert (recorded_references(base), json.loads(record)["references"]) == ("", "가나다")
 
 
 def test_completing_a_font_of_ours_does_not_turn_its_made_glyphs_into_references(tmp_path):

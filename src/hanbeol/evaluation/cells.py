@@ -53,7 +53,9 @@ def framed(chars: Sequence[str], draw: Callable[[str], Drawing], centre_each: bo
         if pixels.size:
             x, y = pixels.shape[1] / 2, len(pixels) / 2 if centre_each else middle - top
             window = round(x - reach), round(y - reach), round(x + reach), round(y + reach)
-            cell[:] = Image.fromarray(pixels).crop(window).resize((side, side), Image.Resampling.BOX)
+            cell[:] = np.asarray(
+                Image.fromarray(pixels).crop(window).resize((side, side), Image.Resampling.BOX)
+            )
     return cells
 
 

@@ -151,10 +151,10 @@ def _misreading(char: str, best: str, readings: "Readings", row: int) -> Error |
 
 def _departure(away: Build, limits: Build) -> Error | None:
     misplaced, misjoined = _misplaced(away, limits), _misjoined(away, limits)
-    # A stroke that is lost or added also moves a bound or changes a count, and then is their cause.
     shares = away.outline / limits.outline, away.stroke / limits.stroke
     # Strokes that merely touch shorten the outline, and a heavier pen adds ink. A stroke changes both.
     change = max(min(shares), -max(shares))
+    # A stroke that is lost or added may also move a bound or change a count, and is then the cause.
     if change > (WITH_OTHER_SIGNS if misplaced or misjoined else ALONE):
         return Error(
             "stroke", f"it has {'more' if away.outline > 0 else 'less'} stroke than its jamo call for"
@@ -201,8 +201,8 @@ def _build(cell: Cell, pen: float) -> Build:
         top,
         top + height,
         width,
-        width - np.count_nonzero(ink.any(0)),
-        height - np.count_nonzero(ink.any(1)),
+        width - int(ink.any(0).sum()),
+        height - int(ink.any(1).sum()),
     )
 
 
@@ -212,7 +212,7 @@ def _breaks(ink: NDArray[np.uint8], pen: float) -> int:
     for run, bridge in zip(_lines(RUN * pen + 1), _lines(WIDEST_BREAK + 1), strict=True):
         along = cv2.morphologyEx(ink, cv2.MORPH_OPEN, run, borderValue=(0,))
         closed = cv2.morphologyEx(along, cv2.MORPH_CLOSE, bridge, borderValue=(0,))
-        found |= closed
+        found |= np.asarray(closed, np.uint8)
     return len(cv2.findContours(found & ~ink, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0])
 
 

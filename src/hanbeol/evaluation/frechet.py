@@ -20,4 +20,4 @@ def frechet_distance(a: NDArray[np.floating], b: NDArray[np.floating]) -> float:
 def _gaussian(features: NDArray[np.floating]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     mean = features.mean(0, dtype=np.float64)
     root = (features - mean) / (len(features) - 1) ** 0.5
-    return mean, np.linalg.qr(root, "r") if len(root) > root.shape[1] else root
+    return mean, np.asarray(np.linalg.qr(root, "r")) if len(root) > root.shape[1] else root

@@ -40,13 +40,17 @@ def inner_spacing(cells: Cells) -> Values:
 
 
 def _mean_gap(cell: Cell) -> float:
-    ink = solid(cell)
-    lines = np.concatenate([ink, ink.T])
-    changes = np.flatnonzero(np.diff(lines, prepend=np.uint8(0), append=np.uint8(0)).view(np.int8) != 0)
+    left, top, width, height = cv2.boundingRect(ink := solid(cell))
+    if not width:
+        return np.nan
+    ink = ink[top : top + height, left : left + width]
+    # The rows and then the columns, end to end, each with paper at both ends.
+    lines = np.zeros((height + width, length := max(width, height) + 2), np.uint8)
+    lines[:height, 1 : width + 1], lines[height:, 1 : height + 1] = ink, ink.T
+    changes = np.flatnonzero(lines.ravel()[1:] != lines.ravel()[:-1])
     ends, starts = changes[1:-1:2], changes[2::2]
-    length = lines.shape[1] + 1
     gaps = (starts - ends)[starts // length == ends // length]
-    return float(gaps.mean()) if len(gaps) else 0.0 if len(changes) else np.nan
+    return gaps.sum() / max(len(gaps), 1)
 
 
 def strokes(cell: Cell) -> Strokes:

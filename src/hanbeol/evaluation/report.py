@@ -6,7 +6,7 @@ import numpy as np
 
 from hanbeol.evaluation import specimens
 from hanbeol.evaluation.cells import Cells
-from hanbeol.evaluation.errors import KINDS
+from hanbeol.evaluation.errors import KINDS, Kind
 from hanbeol.evaluation.intervals import Estimate
 from hanbeol.evaluation.measures import MEASURES, PAIRED, UNPAIRED, Measure
 from hanbeol.evaluation.paired import error_map
@@ -38,12 +38,12 @@ class Sheet:
     score: Score
     worst: list[Card]
     typical: list[Card]
-    errors: dict[str, list[Card]]
+    errors: dict[Kind, list[Card]]
     heatmaps: dict[str, str]
 
 
 def report(evaluation: Evaluation) -> str:
-    scores, true = evaluation.scores, evaluation.truth and evaluation.truth.cells
+    scores, true = evaluation.scores, evaluation.truth.cells if evaluation.truth else None
     maps = [{} if true is None else _error_maps(score, true) for score in scores]
     peak = max((each[WHOLE].max() for each in maps if each), default=0)
     hottest = np.clip(np.ceil(HEADROOM * peak / SCALE_STEP) * SCALE_STEP, SCALE_STEP, 1)

@@ -54,7 +54,7 @@ class Network(nn.Module):
         self.hidden = nn.Sequential(nn.LayerNorm(coarse), nn.Linear(coarse, 4 * coarse), nn.GELU())
         self.letters = nn.Linear(4 * coarse, len(LETTERS))
         self.rows = [[LETTERS.index(answer) for answer in answers] for answers in ANSWERS]
-        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.to(memory_format=torch.channels_last)
 
     def forward(self, pictures: torch.Tensor) -> list[torch.Tensor]:
         """Pictures [n, SIDE, SIDE] from 0 to 255, to the logits [n, answers] of each question."""
