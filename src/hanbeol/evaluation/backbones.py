@@ -28,6 +28,6 @@ def backbone(name: str) -> Any:
             file = hf_hub_download(repository, WEIGHTS)
         model = timm.create_model(name, pretrained=True, pretrained_cfg_overlay={"file": file})
     except Exception as error:  # The hub's client and safetensors share no kind of error.
-        reason = str(error).partition("\n")[0]
+        reason = str(error).partition("\n")[0].rstrip(".")
         raise HanbeolError(f"cannot get {repository} from Hugging Face: {reason}") from error
     return model.eval().requires_grad_(False)

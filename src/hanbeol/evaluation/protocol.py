@@ -1,7 +1,7 @@
 """`evaluate`: open the sources, choose the syllables, and score each font and each baseline."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
@@ -51,7 +51,7 @@ def evaluate(
     references = "" if keep_references else "".join(source.references for source in sources)
     selection = select(every, references, left_out, wanted, sample, seed)
     centre_each = isinstance(true, FolderSource) or not all(source.has_baseline for source in every)
-    with stage("draw the glyphs"):
+    with stage("draw the glyphs, and score the baselines"):
         scores, whole_truth, baselines = _drawn(sources, true, selection, centre_each)
     with stage("measure"):
         _measure(scores, whole_truth, baselines, selection.common if tesseract else None)
@@ -74,18 +74,35 @@ def evaluate(
 def _drawn(
     sources: Sequence[Source], truth: Source | None, selection: Selection, centre_each: bool
 ) -> tuple[list[Score], Score | None, Baselines | None]:
+    """The baselines are scored here already, while the made fonts wait for their automatic hints."""
+
     def draw(source: Source, name: str, chars: str = selection.syllables) -> Score:
         return Score(name, chars, source.cells(chars, centre_each), selection.top_up)
 
-    tasks = [partial(draw, *named) for named in zip(sources, distinct_names(sources), strict=True)]
+    def true_side(truth: Source, gothic: Source) -> tuple[Score, Baselines]:
+        whole = draw(truth, truth.name)
+        return whole, _baselines(whole, draw(gothic, "plain Gothic", selection.baseline))
+
+    tasks: list[Callable] = [
+        partial(draw, *named) for named in zip(sources, distinct_names(sources), strict=True)
+    ]
     if truth is None:
         return side_by_side(tasks), None, None
-    chars = selection.baseline
-    tasks += [partial(draw, truth, truth.name), partial(draw, FontSource(LABEL_FONT), "plain Gothic", chars)]
-    *scores, whole, gothic = side_by_side(tasks)
-    true = whole.cells[whole.rows(chars)]
-    blank = Score("blank page", chars, np.zeros_like(true), selection.top_up)
-    return scores, whole, Baselines(blank, gothic, Score("the truth", chars, true, selection.top_up))
+    tasks.insert(0, partial(true_side, truth, FontSource(LABEL_FONT)))
+    (whole, baselines), *scores = side_by_side(tasks)
+    return scores, whole, baselines
+
+
+def _baselines(truth: Score, gothic: Score) -> Baselines:
+    true = truth.cells[truth.rows(gothic.syllables)]
+    blank = Score("blank page", gothic.syllables, np.zeros_like(true), gothic.top_up)
+    own = Score("the truth", gothic.syllables, true, gothic.top_up)
+    for score in blank, gothic:
+        scoring.add_paired(score, true)
+    for score in gothic, own:
+        scoring.add_reading(score)
+        scoring.add_consistency(score)
+    return Baselines(blank, gothic, own)
 
 
 def _measure(
@@ -99,12 +116,4 @@ def _measure(
         scoring.rule_out(scores, ("tesseract", "tesseract_ratio"), "Tesseract was switched off")
     else:
         tasks.append(partial(scoring.add_tesseract, scores, baselines and baselines.truth, common))
-    if baselines:
-        blank, gothic, own = baselines
-        tasks += [partial(scoring.add_paired, score, own.cells) for score in (gothic, blank)]
-        tasks += [
-            partial(add, score)
-            for add in (scoring.add_reading, scoring.add_consistency)
-            for score in (gothic, own)
-        ]
     side_by_side(tasks)

@@ -78,7 +78,7 @@ def add_tesseract(scores: Sequence[Score], truth: Score | None, chars: str) -> N
 
 
 def _ratio(made: Values, true: Values, rows: Rows) -> float:
-    return made[rows].sum() / true[rows].sum() if true[rows].any() else np.nan
+    return float(made[rows].sum() / true[rows].sum()) if true[rows].any() else np.nan
 
 
 def add_lpips(scores: Sequence[Score], truth: Score, chars: str) -> None:
