@@ -1,0 +1,119 @@
+"""`evaluate`: open the sources, choose the syllables, and score each font and each baseline."""
+
+import logging
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+
+from hanbeol.errors import HanbeolError
+from hanbeol.evaluation import cautions, scoring
+from hanbeol.evaluation.measures import PAIRED
+from hanbeol.evaluation.results import Baselines, Evaluation
+from hanbeol.evaluation.score import Score
+from hanbeol.evaluation.selection import Selection, named_syllables, select
+from hanbeol.evaluation.sources import FolderSource, FontSource, Source, distinct_names, open_source
+from hanbeol.evaluation.threads import side_by_side
+from hanbeol.files import StrPath
+from hanbeol.lettering import LABEL_FONT
+from hanbeol.timing import stage
+
+log = logging.getLogger(__name__)
+
+# The cells of each whole font take 110 MB.
+MOST_FONTS = 16
+
+
+def evaluate(
+    *made: StrPath,
+    truth: StrPath | None = None,
+    exclude: StrPath = "",
+    only: StrPath = "",
+    keep_references: bool = False,
+    sample: int | None = 100,
+    neural: bool = True,
+    tesseract: bool = True,
+    seed: int = 0,
+) -> Evaluation:
+    """Score fonts or glyph folders, on the syllables that they and the truth all have.
+
+    `exclude` and `only` are syllables, a text file or a glyph folder. LPIPS and FID take `sample`
+    syllables. With None, they, Tesseract and the baselines take all. docs/evaluate.md has the rest.
+    """
+    if not 1 <= len(made) <= MOST_FONTS:
+        raise HanbeolError(f"give from 1 to {MOST_FONTS} fonts or glyph folders, not {len(made)}")
+    if sample is not None and sample < 1:
+        raise HanbeolError(f"a sample has at least 1 syllable, not {sample}")
+    left_out, wanted = named_syllables("--exclude", exclude), named_syllables("--only", only)
+    with stage("open the sources"):
+        sources, true = [open_source(path) for path in made], None if truth is None else open_source(truth)
+    every = [*sources, true] if true else sources
+    references = "" if keep_references else "".join(source.references for source in sources)
+    selection = select(every, references, left_out, wanted, sample, seed)
+    centre_each = isinstance(true, FolderSource) or not all(source.has_baseline for source in every)
+    with stage("draw the glyphs, and score the baselines"):
+        scores, whole_truth, baselines = _drawn(sources, true, selection, centre_each)
+    with stage("measure"):
+        _measure(scores, whole_truth, baselines, selection.common if tesseract else None)
+    if baselines is None:
+        scoring.rule_out(scores, [measure.key for measure in PAIRED], "it needs a truth")
+    elif neural:
+        others, chars = [*scores, baselines.gothic, baselines.blank], selection.sample + selection.top_up
+        with stage("run the networks"):
+            scoring.add_lpips(others, baselines.truth, chars)
+            scoring.add_fid(others, baselines.truth, chars)
+    else:
+        scoring.rule_out(scores, ("lpips", "fid"), "the neural measures were switched off")
+    warnings = [*cautions.gaps(sources, true, wanted), *cautions.flattery(sources, selection)]
+    warnings += cautions.small_sample(selection) if "fid" in scores[0].sets else ()
+    for warning in warnings:
+        log.warning("%s", warning)
+    return Evaluation(scores, whole_truth, baselines, selection, every, centre_each, warnings)
+
+
+def _drawn(
+    sources: Sequence[Source], truth: Source | None, selection: Selection, centre_each: bool
+) -> tuple[list[Score], Score | None, Baselines | None]:
+    """The baselines are scored here already, while the made fonts wait for their automatic hints."""
+
+    def draw(source: Source, name: str, chars: str = selection.syllables) -> Score:
+        return Score(name, chars, source.cells(chars, centre_each), selection.top_up)
+
+    def true_side(truth: Source, gothic: Source) -> tuple[Score, Baselines]:
+        whole = draw(truth, truth.name)
+        return whole, _baselines(whole, draw(gothic, "plain Gothic", selection.baseline))
+
+    tasks: list[Callable] = [
+        partial(draw, *named) for named in zip(sources, distinct_names(sources), strict=True)
+    ]
+    if truth is None:
+        return side_by_side(tasks), None, None
+    tasks.insert(0, partial(true_side, truth, FontSource(LABEL_FONT)))
+    (whole, baselines), *scores = side_by_side(tasks)
+    return scores, whole, baselines
+
+
+def _baselines(truth: Score, gothic: Score) -> Baselines:
+    true = truth.cells[truth.rows(gothic.syllables)]
+    blank = Score("blank page", gothic.syllables, np.zeros_like(true), gothic.top_up)
+    own = Score("the truth", gothic.syllables, true, gothic.top_up)
+    for score in blank, gothic:
+        scoring.add_paired(score, true)
+    for score in gothic, own:
+        scoring.add_reading(score)
+        scoring.add_consistency(score)
+    return Baselines(blank, gothic, own)
+
+
+def _measure(
+    scores: list[Score], truth: Score | None, baselines: Baselines | None, common: str | None
+) -> None:
+    """`common` is Tesseract's sample, or None to do without."""
+    tasks = [partial(scoring.add_reading, score) for score in scores]
+    tasks += [partial(scoring.add_paired, score, truth.cells) for score in scores if truth]
+    tasks += [partial(scoring.add_consistency, score) for score in scores]
+    if common is None:
+        scoring.rule_out(scores, ("tesseract", "tesseract_ratio"), "Tesseract was switched off")
+    else:
+        tasks.append(partial(scoring.add_tesseract, scores, baselines and baselines.truth, common))
+    side_by_side(tasks)
