@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from hanbeol.engines import DEFAULT, load_engine
+from hanbeol.engines import DEFAULT, DEFAULT_EFFORT, EFFORTS, load_engine
 from hanbeol.errors import HanbeolError
 from hanbeol.files import StrPath
 from hanbeol.glyphs.frame import align
 from hanbeol.glyphs.glyph import Dropped, Glyph
-from hanbeol.hangul import is_syllable
+from hanbeol.hangul import KS_X_1001, SYLLABLES, is_syllable
 from hanbeol.planning import suggest
 from hanbeol.sources import read_sources
 from hanbeol.timing import stage
@@ -31,6 +31,8 @@ class Expansion:
     references: list[Glyph]
     dropped: list[Dropped]
     sources: tuple[StrPath, ...]
+    doubtful: dict[str, str]
+    """Made syllables that may have an error, the common ones first, and the kind of each error."""
 
     @property
     def characters(self) -> str:
@@ -51,7 +53,13 @@ class Expansion:
         """Write a picture of the references beside running text and hard syllables."""
         check_outputs(self.sources, proof=path)
         with stage("draw the proof"):
-            save_proof(path, self.typeface.compiled(), self.typeface.korean_name, self.references)
+            save_proof(
+                path,
+                self.typeface.compiled(),
+                self.typeface.korean_name,
+                self.references,
+                "".join(self.doubtful),
+            )
 
 
 def expand(
@@ -65,11 +73,14 @@ def expand(
     engine: str = DEFAULT,
     weights: StrPath | None = None,
     seed: int = 0,
+    effort: str = DEFAULT_EFFORT,
 ) -> Expansion:
     """Make a font of all 11,172 syllables from glyph folders, glyph images, pages or a partial font.
 
     `text` is what the pages say, or the path of a text file. docs/expand.md has the rest.
     """
+    if effort not in EFFORTS:
+        raise HanbeolError(f"there is no effort {effort!r}: choose from {', '.join(EFFORTS)}")
     credits = Credits(name, author, licence, font_version)
     with stage("read the references"):
         found = read_sources([Path(source) for source in sources], text, direction)
@@ -90,14 +101,18 @@ def expand(
 
     with stage("load the engine"):
         drawer = load_engine(engine, Path(weights) if weights else None)
-    design = drawer.draw(syllables, seed)
+    design = drawer.draw(syllables, seed, effort)
     with stage("trace the references"):
         own = found.base.inked if found.base else {}
         design = with_references(design, [glyph for glyph in references if glyph.char not in own])
     with stage("space the glyphs"):
-        return Expansion(
-            Typeface(design, credits, found.base, references), references, found.dropped, sources
-        )
+        typeface = Typeface(design, credits, found.base, references)
+    doubtful = {
+        char: design.doubtful[char]
+        for char in KS_X_1001 + SYLLABLES
+        if char in design.doubtful and char not in own
+    }
+    return Expansion(typeface, references, found.dropped, sources, doubtful)
 
 
 def check_outputs(

@@ -1,6 +1,7 @@
 """`hanbeol expand`"""
 
 import json
+from collections.abc import Callable, Collection
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -8,13 +9,18 @@ from typing import Annotated
 import typer
 
 from hanbeol.cli.options import AsJson, Direction, Seed, Text
-from hanbeol.engines import DEFAULT, ENGINES
+from hanbeol.engines import DEFAULT, DEFAULT_EFFORT, EFFORTS, ENGINES
+
+MOST_DOUBTFUL = 20
 
 
-def _known_engine(name: str) -> str:
-    if name not in ENGINES:
-        raise typer.BadParameter(f"choose from {', '.join(ENGINES)}")
-    return name
+def _one_of(choices: Collection[str]) -> Callable[[str], str]:
+    def checked(name: str) -> str:
+        if name not in choices:
+            raise typer.BadParameter(f"choose from {', '.join(choices)}")
+        return name
+
+    return checked
 
 
 def expand(
@@ -37,11 +43,17 @@ def expand(
     font_version: Annotated[str | None, typer.Option(help="A number, such as 1.2.")] = None,
     proof: Annotated[Path | None, typer.Option(help="Also write this picture of the font.")] = None,
     engine: Annotated[
-        str, typer.Option(callback=_known_engine, help=f"One of: {', '.join(ENGINES)}.")
+        str, typer.Option(callback=_one_of(ENGINES), help=f"One of: {', '.join(ENGINES)}.")
     ] = DEFAULT,
     weights: Annotated[
         Path | None, typer.Option(help="Weights from `hanbeol train`, in place of the shipped ones.")
     ] = None,
+    effort: Annotated[
+        str,
+        typer.Option(
+            callback=_one_of(EFFORTS), help="fast, or best: it reads back every syllable, and mends more."
+        ),
+    ] = DEFAULT_EFFORT,
     seed: Seed = 0,
     as_json: AsJson = False,
 ) -> None:
@@ -60,6 +72,7 @@ def expand(
         engine=engine,
         weights=weights,
         seed=seed,
+        effort=effort,
     )
     made.save(output)
     if proof:
@@ -73,11 +86,18 @@ def expand(
             "engine": engine,
             "references": list(made.characters),
             "dropped": [asdict(item) for item in made.dropped],
+            "doubtful": [{"char": char, "error": error} for char, error in made.doubtful.items()],
             "suggestions": list(made.suggestions),
         }
         print(json.dumps(report))
         return
     left_out = f", {len(made.dropped)} left out" if made.dropped else ""
     print(f"Wrote {output}: {made.typeface.korean_name}, from {len(made.references):,} glyphs{left_out}.")
+    if made.doubtful:
+        shown, rest = " ".join(list(made.doubtful)[:MOST_DOUBTFUL]), len(made.doubtful) - MOST_DOUBTFUL
+        print(
+            f"Look at these, which may be hard to read: {shown}"
+            + (f" and {rest:,} more (--json lists all)" if rest > 0 else "")
+        )
     if made.suggestions:
         print(f"These would help most, if you write more: {' '.join(made.suggestions)}")

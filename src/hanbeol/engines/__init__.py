@@ -14,10 +14,12 @@ if TYPE_CHECKING:
 DEFAULT = "strokes"
 # Each module has `load(weights: Path | None) -> Engine`, and is imported only when it is chosen.
 ENGINES = {"strokes": "hanbeol.engines.strokes.engine"}
+DEFAULT_EFFORT = "fast"
+EFFORTS = (DEFAULT_EFFORT, "best")
 
 
 class Engine(Protocol):
-    def draw(self, references: "Sequence[Glyph]", seed: int) -> "Design":
+    def draw(self, references: "Sequence[Glyph]", seed: int, effort: str = DEFAULT_EFFORT) -> "Design":
         """All of `hangul.SYLLABLES` and `hangul.EXTRAS`, at the size and height of the references.
 
         The references are syllables, aligned in the cell. A syllable may come more than once.

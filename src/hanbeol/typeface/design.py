@@ -4,7 +4,7 @@ Coordinates are floats with y upwards, at about the size of a 1,000-unit em. All
 scale and one baseline. The compiler settles the exact size, the baseline and the side bearings.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -103,6 +103,8 @@ class Design:
     """By a name that is also a legal glyph name. Some may be unused."""
     composites: dict[str, tuple[Component, ...]]
     outlines: dict[str, Outline]
+    doubtful: dict[str, str] = field(default_factory=dict)
+    """The syllables that may have an error, and its kind: stroke, component, connection or spacing."""
 
     def bounds(self, chars: str | list[str]) -> NDArray[np.float64]:
         """[len(chars), 4]: left, bottom, right and top."""
@@ -120,4 +122,5 @@ class Design:
     def with_outlines(self, outlines: dict[str, Outline]) -> Self:
         """The same design, with these in place of what it had for their characters."""
         composites = {char: parts for char, parts in self.composites.items() if char not in outlines}
-        return type(self)(self.parts, composites, self.outlines | outlines)
+        doubtful = {char: kind for char, kind in self.doubtful.items() if char not in outlines}
+        return type(self)(self.parts, composites, self.outlines | outlines, doubtful)

@@ -1,7 +1,7 @@
 """A picture to judge a font by: its references, running text, and the hardest syllables."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +14,7 @@ from hanbeol.lettering import label_font, legible, wrapped
 
 FORMATS = (".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".bmp")
 WIDTH, MARGIN, TILE, MOST_TILES = 1400, 40, 66, 40
+MOST_DOUBTFUL = 48
 INK, LABEL = 20, 130
 HARD = "쀍 뷁 홚 뚫 쫓 읊 물"
 TEXT = (
@@ -35,7 +36,11 @@ def check_proof_path(path: Path) -> None:
         raise HanbeolError(f"{path}: the proof is a picture, so end its name with .png")
 
 
-def save_proof(path: StrPath, font: bytes, name: str, references: Sequence[Glyph]) -> None:
+def _count(items: Sized, most: int) -> str:
+    return f"{most} of {len(items):,}" if len(items) > most else str(len(items))
+
+
+def save_proof(path: StrPath, font: bytes, name: str, references: Sequence[Glyph], doubtful: str) -> None:
     """FreeType sets the text from the compiled font, so the proof shows what a program would."""
     page = Image.new("L", (WIDTH, 3 * WIDTH), 255)
     draw, y = ImageDraw.Draw(page), MARGIN
@@ -46,15 +51,16 @@ def save_proof(path: StrPath, font: bytes, name: str, references: Sequence[Glyph
         y += 34
 
     shown, across = references[:MOST_TILES], (WIDTH - 2 * MARGIN) // TILE
-    heading(
-        f"{name}: references"
-        + (f" ({len(shown)} of {len(references):,})" if len(shown) < len(references) else "")
-    )
+    heading(f"{name}: references ({_count(references, MOST_TILES)})")
     for index, glyph in enumerate(shown):
         tile = ImageOps.invert(Image.fromarray(np.rint(glyph.cell(TILE) * (255 - INK)).astype(np.uint8)))
         page.paste(tile, (MARGIN + index % across * TILE, y + index // across * TILE))
     y += -(-len(shown) // across) * TILE + 16
-    for title, paragraphs in SECTIONS:
+    listed = (
+        f"Doubtful syllables ({_count(doubtful, MOST_DOUBTFUL)})",
+        ((" ".join(doubtful[:MOST_DOUBTFUL]), 64),),
+    )
+    for title, paragraphs in (*SECTIONS, listed) if doubtful else SECTIONS:
         heading(title)
         for text, size in paragraphs:
             face = ImageFont.truetype(io.BytesIO(font), size, layout_engine=ImageFont.Layout.BASIC)

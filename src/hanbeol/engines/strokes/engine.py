@@ -1,66 +1,103 @@
-"""From references to a design: fit a style, bend every skeleton, share parts, and ink them."""
+"""From references to a design: learn the hand, place and mend every skeleton, ink the parts, and proofread."""
 
 import os
 import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
 
+from hanbeol.engines import DEFAULT_EFFORT
 from hanbeol.engines.strokes.extras import evened, usual_radius
-from hanbeol.engines.strokes.hand import EFFORTS, Hand
-from hanbeol.engines.strokes.ink.inking import ink
+from hanbeol.engines.strokes.hand import Hand
+from hanbeol.engines.strokes.ink.exemplars import Exemplars
+from hanbeol.engines.strokes.ink.inking import Inks, in_batches, ink
+from hanbeol.engines.strokes.ink.outlining import outlines
+from hanbeol.engines.strokes.mending.proofreading import Proofreader, witnesses
+from hanbeol.engines.strokes.mending.redrawing import redraw
+from hanbeol.engines.strokes.mending.repair import Repair
 from hanbeol.engines.strokes.network import SHIPPED, Network
 from hanbeol.engines.strokes.parts import share_parts
-from hanbeol.engines.strokes.repair import open_up
 from hanbeol.engines.strokes.topology import Topology
 from hanbeol.glyphs.glyph import Glyph
 from hanbeol.hangul import SYLLABLES, indices, layout
 from hanbeol.timing import stage
 from hanbeol.typeface.design import Design
 
-# With each jamo seen in each layout a few times, more references change the style no further.
-MOST_REFERENCES = 640
 MOST_THREADS = 4
+
+
+class Budget(NamedTuple):
+    references: int
+    """The most that the style is fitted to. With each jamo seen in each layout, more change little."""
+    exemplars: int
+    """The most that give their ink."""
+    retries: int
+    """Further starts for the references that are hard to follow."""
+    crowded: int
+    """The syllables that are read back, besides one for each part."""
+    redrawn: int
+    """The most shared parts, and the most single syllables, that are redrawn."""
+
+
+BUDGETS = {"fast": Budget(320, 160, 40, 160, 120), "best": Budget(1000, 1000, 2400, len(SYLLABLES), 1200)}
 
 
 @dataclass(frozen=True)
 class StrokesEngine:
     network: Network
 
-    def draw(self, references: Sequence[Glyph], seed: int, effort: str = "fast") -> Design:
-        topology, extras = Topology.of(self.network), self.network.size.extras
+    def draw(self, references: Sequence[Glyph], seed: int, effort: str = DEFAULT_EFFORT) -> Design:
+        topology, extras, budget = Topology.of(self.network), self.network.size.extras, BUDGETS[effort]
         with _one_thread_a_task(), ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as pool:
             with stage("fit the style"):
-                hand = Hand.of(self.network, _most_varied(references, seed), EFFORTS[effort], seed, pool)
+                hand = Hand.of(
+                    self.network,
+                    _most_varied(references, budget.references, seed),
+                    budget.retries,
+                    seed,
+                    pool,
+                )
             with stage("place the strokes"):
-                exemplars = pool.submit(hand.exemplars)
+                cutting = pool.submit(hand.exemplars, budget.exemplars)
                 shapes, points = hand.skeletons(SYLLABLES, pool)
-                parts = share_parts(shapes, open_up(points, shapes, topology), topology)
-                radius = usual_radius(shapes, points, topology)
-                shapes, points = hand.skeletons(extras, pool)
-                # An extra is the first of its three shapes.
-                extra_shapes = shapes[:, 0]
-                extra_points = evened(
-                    extras, points[:, 0], extra_shapes, topology, radius, hand.pen.rules_upright
-                )
+                repair = Repair.like(hand.followed.points.numpy(), hand.shapes, topology, hand.followed.forms)
+                points, crowding, errors = repair(points, shapes)
+                parts, exemplars = share_parts(shapes, points, topology), cutting.result()
             with stage("ink the parts"):
-                inked = ink(
-                    np.r_[parts.points, extra_points],
-                    np.r_[parts.shapes, extra_shapes],
-                    exemplars.result(),
-                    pool.map,
-                )
+                inks = ink(parts.points, np.array(parts.shapes), exemplars, pool.map)
+                extra_inks = _extras(hand, exemplars, usual_radius(shapes, points, topology), pool)
+            with stage("proofread"):
+                reader = Proofreader(parts, inks, partial(redraw, hand, exemplars, points, shapes), pool)
+                crowded = (-crowding).argsort(kind="stable")[: budget.crowded]
+                reader.mend(np.union1d(witnesses(parts, seed), crowded), budget.redrawn)
+                errors |= dict.fromkeys(reader.misread().tolist(), "component")
+            with stage("fit the curves"):
+                curves = list(chain(*pool.map(outlines, in_batches(np.r_[reader.inks, extra_inks]))))
+        names = parts.names(topology)
         return Design(
-            parts=dict(zip(parts.names, inked[: len(parts.names)], strict=True)),
-            composites=dict(zip(SYLLABLES, parts.composites, strict=True)),
-            outlines=dict(zip(extras, inked[len(parts.names) :], strict=True)),
+            parts=dict(zip(names, curves[: len(names)], strict=True)),
+            composites=parts.composites(names),
+            outlines=dict(zip(extras, curves[len(names) :], strict=True)),
+            doubtful={SYLLABLES[row]: errors[row] for row in sorted(errors)},
         )
+
+
+def _extras(hand: Hand, exemplars: Exemplars, radius: float, pool: Executor) -> Inks:
+    chars = hand.style.network.size.extras
+    # An extra is the first of its three shapes.
+    shapes, points = (each[:, 0] for each in hand.skeletons(chars, pool))
+    return ink(
+        evened(chars, points, shapes, exemplars.topology, radius, hand.pen.rules_upright), shapes, exemplars
+    )
 
 
 @contextmanager
@@ -78,10 +115,8 @@ def load(weights: Path | None) -> StrokesEngine:
     return StrokesEngine(Network.load(weights or SHIPPED))
 
 
-def _most_varied(references: Sequence[Glyph], seed: int) -> list[Glyph]:
-    """As many as are of use, those that show a jamo in a layout for the first time before the rest."""
-    if len(references) <= MOST_REFERENCES:
-        return list(references)
+def _most_varied(references: Sequence[Glyph], most: int, seed: int) -> list[Glyph]:
+    """Those that show a jamo in a layout for the first time come before the rest."""
     shown: Counter[tuple[int, int, int]] = Counter()
 
     def repeats(glyph: Glyph) -> int:
@@ -89,4 +124,7 @@ def _most_varied(references: Sequence[Glyph], seed: int) -> list[Glyph]:
         shown.update(keys)
         return min(shown[key] for key in keys)
 
-    return sorted(random.Random(seed).sample(references, len(references)), key=repeats)[:MOST_REFERENCES]
+    return sorted(
+        random.Random(seed).sample(sorted(references, key=lambda glyph: glyph.char), len(references)),
+        key=repeats,
+    )[:most]

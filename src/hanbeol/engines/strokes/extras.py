@@ -6,8 +6,8 @@ The network places each by itself, and in many fonts that it learned from they h
 import numpy as np
 from numpy.typing import NDArray
 
-from hanbeol.engines.strokes.features import distinct
 from hanbeol.engines.strokes.geometry import RADIUS, Points, X, Y, used_range
+from hanbeol.engines.strokes.mending.features import distinct
 from hanbeol.engines.strokes.network import EMPTY
 from hanbeol.engines.strokes.topology import Topology
 from hanbeol.hangul import LONE_JAMO

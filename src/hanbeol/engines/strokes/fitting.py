@@ -35,8 +35,6 @@ class Fit(NamedTuple):
     points: Tensor
     """[references, 3, n, 3]: the style's skeleton of each reference, scattered as that one is."""
     misfits: Tensor
-    scatter: float
-    """How much the parts of the references stray from the style, in standard deviations of `AFFINE`."""
 
 
 def fit(network: Network, shapes: Tensor, axes: Tensor, is_loose: Tensor, seed: int) -> Fit:
@@ -57,12 +55,7 @@ def fit(network: Network, shapes: Tensor, axes: Tensor, is_loose: Tensor, seed: 
             scatter.reestimate()
     for tensor in unknowns:
         tensor.requires_grad_(False)
-    return Fit(
-        style,
-        scatter.apply(style(shapes), torch.arange(count), axes),
-        misfits,
-        float(scatter.deviation[0, 1:, :-1].mean()),
-    )
+    return Fit(style, scatter.apply(style(shapes), torch.arange(count), axes), misfits)
 
 
 class _Scatter:

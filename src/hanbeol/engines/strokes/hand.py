@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 import torch
@@ -32,42 +32,34 @@ UNLIKE_HANGUL = 3.8
 CHARACTERS_AT_ONCE = 400
 
 
-class Effort(NamedTuple):
-    retries: int
-    """Further starts for the references that are hard to follow."""
-    exemplars: int
-    """The most references that give their ink."""
-
-
-EFFORTS = {"fast": Effort(48, 200), "best": Effort(2000, 640)}
-
-
 @dataclass(frozen=True)
 class Hand:
     references: Sequence[Glyph]
+    shapes: NDArray[np.int64]
     style: Style
     followed: Followed
     correction: Correction
     pen: Pen
-    effort: Effort
 
     @classmethod
     def of(
-        cls, network: Network, references: Sequence[Glyph], effort: Effort, seed: int, pool: Executor
+        cls, network: Network, references: Sequence[Glyph], retries: int, seed: int, pool: Executor
     ) -> Self:
         axes = torch.from_numpy(np.stack(list(pool.map(medial_axis, references))))
         pen = pool.submit(Pen.of, references, axes.numpy())
         shapes = network.shapes([glyph.char for glyph in references])
         is_loose = torch.tensor([glyph.frame is None for glyph in references])
-        style, start, misfits, _ = fit(network, shapes, axes, is_loose, seed)
+        style, start, misfits = fit(network, shapes, axes, is_loose, seed)
         if misfits.median() > UNLIKE_HANGUL:
             log.warning("the references are hard to follow as strokes, so the font may not look like them")
-        followed = follow(network, shapes, start, axes, effort.retries, seed)
+        followed = follow(network, shapes, start, axes, retries, seed)
         predicted = in_forms(
             style(shapes).points.numpy(), shapes.numpy(), followed.forms, Topology.of(network)
         )
-        correction = Correction(network, shapes, torch.from_numpy(predicted), followed, is_loose)
-        return cls(references, style, followed, correction, pen.result(), effort)
+        correction = Correction(
+            network, shapes, torch.from_numpy(predicted), followed, is_loose, float(misfits.median())
+        )
+        return cls(references, shapes.numpy(), style, followed, correction, pen.result())
 
     def skeletons(self, chars: str, pool: Executor) -> tuple[NDArray[np.int64], Points]:
         """The shapes [chars, 3] and the points [chars, 3, n, 3] of syllables, or else of extras."""
@@ -81,9 +73,11 @@ class Hand:
             points = np.concatenate(list(pool.map(self.correction, drawn, batches)))
         return shapes.numpy(), points
 
-    def exemplars(self) -> Exemplars:
-        network, chosen = self.style.network, self.references[: self.effort.exemplars]
-        shapes = network.shapes([glyph.char for glyph in chosen]).numpy()
-        return Exemplars(
-            chosen, self.followed.points[: len(chosen)].numpy(), shapes, Topology.of(network), self.pen
-        )
+    def broad_skeletons(self, shapes: NDArray[np.int64]) -> Points:
+        """In the hand's overall style and its forms, with nothing that was seen in one jamo only."""
+        points = self.style(torch.from_numpy(shapes), is_broad=True).points.numpy()
+        return in_forms(points, shapes, self.followed.forms, Topology.of(self.style.network))
+
+    def exemplars(self, most: int) -> Exemplars:
+        points, topology = self.followed.points.numpy(), Topology.of(self.style.network)
+        return Exemplars(self.references[:most], points[:most], self.shapes[:most], topology, self.pen)

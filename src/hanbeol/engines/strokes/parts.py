@@ -4,12 +4,13 @@ The network bends each jamo to fit each of its syllables. Those forms are cluste
 its variants wherever this style needs them, and each syllable keeps its own offsets.
 """
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hanbeol.engines.strokes.network import EMPTY
+from hanbeol.engines.strokes.network import EMPTY, FIRST_VOWEL
 from hanbeol.engines.strokes.topology import Topology
 from hanbeol.hangul import KS_X_1001, SYLLABLES
 from hanbeol.typeface.design import EM_PER_CELL, Component
@@ -20,23 +21,50 @@ COMMON_WEIGHT = 4.0
 ROUNDS = 4
 
 
-@dataclass(frozen=True)
+@dataclass
 class Parts:
-    names: list[str]
-    shapes: NDArray[np.int64]
+    shapes: list[int]
     points: NDArray[np.float32]
-    """[parts, n, 3], each at the mean of its places in the cell."""
-    composites: list[tuple[Component, ...]]
-    """For each of SYLLABLES."""
+    """[parts, n, 3] of those that are shared, each at the mean of its places in the cell."""
+    choices: NDArray[np.intp]
+    """[11172, 3]: each syllable's parts, or -1 where it has no final."""
+    offsets: NDArray[np.float32]
+    """[11172, 3, 2], in font units."""
+
+    def give_own(self, row: int) -> None:
+        """Add parts that only this syllable uses, drawn in place."""
+        for role in np.flatnonzero(self.choices[row] >= 0):
+            self.shapes.append(self.shapes[self.choices[row, role]])
+            self.choices[row, role], self.offsets[row, role] = len(self.shapes) - 1, 0
+
+    def names(self, topology: Topology) -> list[str]:
+        counts, names = Counter[int](), []
+        for shape in self.shapes:
+            title = list(VARIANTS)[(shape >= FIRST_VOWEL) + (shape >= EMPTY)]
+            names.append(f"{title}{ord(topology.letters[shape]):04X}.{counts[shape]:02}")
+            counts[shape] += 1
+        return names
+
+    def composites(self, names: list[str]) -> dict[str, tuple[Component, ...]]:
+        return {
+            char: tuple(
+                Component(names[part], *offset)
+                for part, offset in zip(parts, offsets, strict=True)
+                if part >= 0
+            )
+            for char, parts, offsets in zip(
+                SYLLABLES, self.choices.tolist(), self.offsets.tolist(), strict=True
+            )
+        }
 
 
 def share_parts(shapes: NDArray[np.int64], points: NDArray[np.float32], topology: Topology) -> Parts:
     """From the shapes [11172, 3] and the points [11172, 3, n, 3] of all syllables."""
     common = set(KS_X_1001)
     weights = np.array([COMMON_WEIGHT if char in common else 1 for char in SYLLABLES], np.float32)
-    names, part_shapes, part_points = list[str](), list[int](), list[NDArray[np.float32]]()
-    composites: list[list[Component]] = [[] for _ in SYLLABLES]
-    for role, (title, variants) in enumerate(VARIANTS.items()):
+    part_shapes, part_points = list[int](), list[NDArray[np.float32]]()
+    choices, offsets = np.full(shapes.shape, -1), np.zeros((*shapes.shape, 2), np.float32)
+    for role, variants in enumerate(VARIANTS.values()):
         for shape in np.setdiff1d(shapes[:, role], EMPTY).tolist():
             rows, used = np.flatnonzero(shapes[:, role] == shape), topology.stroke_of[shape] >= 0
             forms = points[rows, role]
@@ -44,14 +72,11 @@ def share_parts(shapes: NDArray[np.int64], points: NDArray[np.float32], topology
             choice, shares = _cluster(
                 (forms[:, used] - places[:, None]).reshape(len(rows), -1), weights[rows], variants
             )
-            own = [f"{title}{ord(topology.letters[shape]):04X}.{number:02}" for number in range(len(shares))]
-            offsets = (places - (shares @ places)[choice])[:, :2] * (EM_PER_CELL, -EM_PER_CELL)
-            for row, number, (dx, dy) in zip(rows.tolist(), choice.tolist(), offsets.tolist(), strict=True):
-                composites[row].append(Component(own[number], dx, dy))
-            names += own
-            part_shapes += [shape] * len(own)
+            choices[rows, role] = len(part_shapes) + choice
+            offsets[rows, role] = (places - (shares @ places)[choice])[:, :2] * (EM_PER_CELL, -EM_PER_CELL)
+            part_shapes += [shape] * len(shares)
             part_points.append(np.tensordot(shares, forms, 1))
-    return Parts(names, np.array(part_shapes), np.concatenate(part_points), list(map(tuple, composites)))
+    return Parts(part_shapes, np.concatenate(part_points), choices, offsets)
 
 
 def _cluster(

@@ -24,6 +24,7 @@ CODE = (1.0, 0.15, 0.15, 0.3, 0.25, 0.15)
 PLACING = (0.0, 0.0, 0.7, 0.4, 0.5, 0.3)
 POSE = (1.5, 0.3, 0.0, 0.0, 0.0, 0.0)
 POINTS = (0.0, 0.0, 0.0, 0.0, 0.5, 0.0)
+BROAD_GROUPS = 3
 # One standard deviation of an affine departure: a 2 x 2 map, a shift, and the log of the radius.
 AFFINE = (0.05, 0.05, 0.05, 0.05, 1.0, 1.0, 0.08)
 
@@ -42,10 +43,12 @@ class Style:
         self.departures = [torch.zeros(len(self.seen), width) for width in widths]
         """Of the code, of a part's placing, of the whole character's pose, and of single points."""
 
-    def __call__(self, shapes: Tensor) -> Skeletons:
+    def __call__(self, shapes: Tensor, is_broad: bool = False) -> Skeletons:
+        """A broad style leaves out the departures of families and single jamo."""
         groups = self._groups(shapes).flatten(0, 1)
         rows = torch.searchsorted(self.seen, groups).clamp(max=len(self.seen) - 1)
         known = self.seen[rows] == groups
+        known[:, BROAD_GROUPS:] &= not is_broad
         code, placing, pose, offsets = (
             embedding_bag(
                 rows, table, mode="sum", per_sample_weights=known * torch.tensor(spreads)

@@ -22,10 +22,19 @@ class Topology:
     stroke_of: NDArray[np.int16]
     leg_of: NDArray[np.int16]
     in_ring: NDArray[np.bool_]
+    joints: NDArray[np.float32]
+    across: NDArray[np.float32]
 
     @classmethod
     def of(cls, network: Network) -> Self:
-        tables = network.plain, network.stroke_of, network.leg_of, network.in_ring
+        tables = (
+            network.plain,
+            network.stroke_of,
+            network.leg_of,
+            network.in_ring,
+            network.joints,
+            network.across,
+        )
         return cls(network.letters, *(table.numpy() for table in tables))
 
 

@@ -9,10 +9,10 @@ import torch
 from torch import Tensor, nn
 
 from hanbeol.engines.strokes.axis import medial_axis
+from hanbeol.engines.strokes.kinship_lesson import KinshipLesson
 from hanbeol.engines.strokes.misfit import bounds, misfit, strain
 from hanbeol.engines.strokes.network import FIRST_EXTRA, Dimensions, Network
 from hanbeol.engines.strokes.skeletons import plain_skeletons
-from hanbeol.engines.strokes.kinship_lesson import KinshipLesson
 from hanbeol.engines.strokes.warping import AMOUNTS, warped
 from hanbeol.errors import HanbeolError
 from hanbeol.glyphs.fonts import FontFile

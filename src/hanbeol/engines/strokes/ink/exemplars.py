@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -32,8 +33,7 @@ STRICT = 0.45
 ATTEMPTS = 4
 
 
-@dataclass(frozen=True, eq=False)
-class Choice:
+class Choice(NamedTuple):
     """One piece of a reference, and the legs [copies, legs] that it is to ink."""
 
     piece: shapely.Geometry
@@ -64,10 +64,12 @@ class Exemplars:
         self.costs = self._costs()
         self.cut: dict[tuple[str, int], shapely.Geometry | None] = {}
 
-    def choose(self, legs: Legs, shapes: NDArray[np.int64]) -> list[Choice]:
+    def choose(self, legs: Legs, shapes: NDArray[np.int64], most_legs: int) -> list[Choice]:
         """Ink for the paced legs of parts of these shapes. The legs that get none need the plain pen."""
         wanted = {
-            name: rows for name, rows in instances(shapes, self.topology).items() if name in self.motifs
+            name: rows
+            for name, rows in instances(shapes, self.topology).items()
+            if name in self.motifs and rows.shape[1] <= most_legs
         }
         unlike = {name: self._unlikeness(name, legs, rows) for name, rows in wanted.items()}
         for _ in range(ATTEMPTS):

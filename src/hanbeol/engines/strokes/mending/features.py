@@ -4,7 +4,7 @@ The network draws the average of what a style allows, and in a bold or cramped s
 can swallow them. Distances are in units of the cell, and strokes are numbered as `jamo` draws them.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ from hanbeol.engines.strokes.geometry import RADIUS, Points, X, Y, beside
 from hanbeol.engines.strokes.topology import Topology
 
 Strokes = NDArray[np.int16]
+Mend = Callable[[Points, Strokes], Points]
 
 # The paper between two strokes that must not merge, and how far a stroke stands out of another.
 PAPER, STANDING = 0.8, 3.6
@@ -20,12 +21,15 @@ PAPER, STANDING = 0.8, 3.6
 HIDDEN = 0.5
 
 
-def distinct(points: Points, shapes: NDArray[np.int64], topology: Topology) -> Points:
-    """Parts [..., n, 3] of these shapes, mended."""
+def distinct(
+    points: Points, shapes: NDArray[np.int64], topology: Topology, mends: Container[Mend] | None = None
+) -> Points:
+    """Parts [..., n, 3] of these shapes, after these mends or all."""
     points = points.copy()
     for shape in np.unique(shapes).tolist():
         for mend, first in MENDS.get(topology.letters[shape], ()):
-            points[shapes == shape] = mend(points[shapes == shape], topology.stroke_of[shape] - first)
+            if mends is None or mend in mends:
+                points[shapes == shape] = mend(points[shapes == shape], topology.stroke_of[shape] - first)
     return points
 
 
@@ -91,7 +95,7 @@ def _bars_widened(parts: Points, stroke_of: Strokes) -> Points:
     return parts
 
 
-def _branch_lowered(parts: Points, stroke_of: Strokes) -> Points:
+def branch_lowered(parts: Points, stroke_of: Strokes) -> Points:
     """In line with the flat stroke, the branch of ㅝ is lost, and it reads as ㅟ."""
     in_branch = stroke_of == stroke_of.max()
     bar_end, branch = parts[:, stroke_of == 0][:, -1:], parts[:, in_branch]
@@ -114,7 +118,7 @@ def _halves_parted(parts: Points, stroke_of: Strokes) -> Points:
 
 
 # For each jamo: what to mend, and the stroke from which that counts.
-MENDS: dict[str, list[tuple[Callable[[Points, Strokes], Points], int]]] = {
+MENDS: dict[str, list[tuple[Mend, int]]] = {
     "ㄲ": [(_halves_parted, 0)],
     "ㅊ": [(_tick_raised, 0)],
     "ㅎ": [(_tick_raised, 0)],
@@ -126,6 +130,6 @@ MENDS: dict[str, list[tuple[Callable[[Points, Strokes], Points], int]]] = {
     "ㄼ": [(_horns_raised, 1)],
     "ㅍ": [(_bars_widened, 0)],
     "ㄿ": [(_bars_widened, 1)],
-    "ㅝ": [(_branch_lowered, 0)],
-    "ㅞ": [(_branch_lowered, 0)],
+    "ㅝ": [(branch_lowered, 0)],
+    "ㅞ": [(branch_lowered, 0)],
 }

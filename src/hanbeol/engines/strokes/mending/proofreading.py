@@ -1,0 +1,164 @@
+"""Read the inked syllables back, and redraw what is misread.
+
+A shared part is judged in a syllable that uses it. A syllable that is still misread after that gets
+parts of its own. Of several redrawings, the one that gives up least of the style and reads well wins.
+"""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import Executor
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from hanbeol.engines.strokes.ink.inking import Inks
+from hanbeol.engines.strokes.parts import Parts
+from hanbeol.glyphs.glyph import Glyph
+from hanbeol.hangul import KS_X_1001, SYLLABLES, indices
+from hanbeol.intake.reader import read
+from hanbeol.typeface.curves import Indices
+from hanbeol.typeface.design import EM_MIDDLE
+
+# From rows of SYLLABLES and the roles wanted [rows, 3], to each redrawing's ink [redrawings, rows, 3].
+Redraw = Callable[[Indices, NDArray[np.bool_]], Inks]
+
+# The natural log of the reader's probability for the right jamo, below which a part is redrawn.
+SURE = np.log(0.7)
+# A redrawing must gain this much of it, and this much more than the one before it.
+LEAST_GAIN, FURTHER_GAIN = 0.15, 0.08
+# A picture's side in pixels, and in font units.
+SIDE, SPAN = 192, 1500.0
+SYLLABLES_AT_ONCE = 128
+
+
+@dataclass
+class Proofreader:
+    parts: Parts
+    inks: Inks
+    """For each part. These two are changed in place."""
+    redraw: Redraw
+    pool: Executor
+    scores: NDArray[np.float32] = field(
+        default_factory=lambda: np.full((len(SYLLABLES), 3), np.nan, np.float32)
+    )
+    """For each syllable that was read: the log probability of each of its jamo."""
+
+    def mend(self, rows: Indices, most: int) -> None:
+        """Read these syllables, and redraw at most this many shared parts, and as many single syllables."""
+        self._score(rows)
+        self._mend_shared(rows, most)
+        self._mend_single(rows, most)
+
+    def misread(self) -> Indices:
+        """The syllables that were, and the unread ones with a part that was never read rightly."""
+        is_read, is_wrong = ~np.isnan(self.scores[:, 0]), self.scores < np.log(0.5)
+        choices = self.parts.choices
+        tried, failed = (
+            np.bincount(choices[mask & (choices >= 0)], minlength=len(self.inks) + 1)
+            for mask in (is_read[:, None], is_wrong)
+        )
+        never = (failed == tried) & (tried > 0)
+        return np.flatnonzero(is_wrong.any(1) | (never[choices].any(1) & ~is_read))
+
+    def _mend_shared(self, read_rows: Indices, most: int) -> None:
+        choices, scores = self.parts.choices[read_rows], self.scores[read_rows]
+        counts = np.bincount(choices[choices >= 0], minlength=len(self.inks))
+        weak = np.bincount(choices[choices >= 0], scores[choices >= 0] < SURE, len(self.inks))
+        # A part that most of its syllables read well is not to blame.
+        places, roles = np.nonzero((scores < SURE) & (choices >= 0) & (2 * weak >= counts)[choices])
+        order = scores[places, roles].argsort(kind="stable")
+        firsts = np.sort(np.unique(choices[places, roles][order], return_index=True)[1])[:most]
+        rows, roles = read_rows[places[order[firsts]]], roles[order[firsts]]
+        for row, role, better in zip(
+            rows, roles, self._better(rows, roles[:, None] == np.arange(3)), strict=True
+        ):
+            if better is not None:
+                offset = self.parts.offsets[row, role]
+                self.inks[self.parts.choices[row, role]] = shapely.transform(
+                    better[role], lambda xy: xy - offset
+                )
+        self._score(read_rows[np.isin(choices, self.parts.choices[rows, roles]).any(1)])
+
+    def _mend_single(self, read_rows: Indices, most: int) -> None:
+        worst = self.scores[read_rows].min(1)
+        rows = read_rows[worst.argsort(kind="stable")[: min(most, int((worst < SURE).sum()))]]
+        present, added = self.parts.choices[rows] >= 0, []
+        for row, roles, better in zip(rows, present, self._better(rows, present), strict=True):
+            if better is not None:
+                self.parts.give_own(row)
+                added += better[roles].tolist()
+        self.inks = np.array([*self.inks, *added], object)
+        self._score(rows)
+
+    def _better(self, rows: Indices, roles: NDArray[np.bool_]) -> Iterable[Inks | None]:
+        """For each syllable, its ink [3] with these roles redrawn, where that reads better."""
+        if not len(rows):
+            return []
+        redrawn = self.redraw(rows, roles)
+        inks = np.where(roles, redrawn, self._inks_of(rows)).reshape(-1, 3)
+        offsets = np.tile(self.parts.offsets[rows] * ~roles[..., None], (len(redrawn), 1, 1))
+        scores = self._read(np.tile(rows, len(redrawn)), inks, offsets).sum(1).reshape(len(redrawn), -1)
+        gains = scores - self.scores[rows].sum(1) - FURTHER_GAIN * np.arange(len(redrawn))[:, None]
+        return [
+            redrawn[best, n] if gains[best, n] > LEAST_GAIN else None
+            for n, best in enumerate(gains.argmax(0))
+        ]
+
+    def _inks_of(self, rows: Indices) -> Inks:
+        return np.where(self.parts.choices[rows] >= 0, self.inks[self.parts.choices[rows]], None)
+
+    def _score(self, rows: Indices) -> None:
+        if len(rows):
+            self.scores[rows] = self._read(rows, self._inks_of(rows), self.parts.offsets[rows])
+
+    def _read(self, rows: Indices, inks: Inks, offsets: NDArray[np.floating]) -> NDArray[np.float32]:
+        def batch(start: int) -> NDArray[np.float32]:
+            own = slice(start, start + SYLLABLES_AT_ONCE)
+            readings = read(_pictures(inks[own], offsets[own]))
+            right = np.array([indices(SYLLABLES[row]) for row in rows[own]]).T
+            answers = readings.initial, readings.vowel, readings.final
+            return np.stack(
+                [answer[np.arange(len(jamo)), jamo] for answer, jamo in zip(answers, right, strict=True)], 1
+            )
+
+        return np.concatenate(list(self.pool.map(batch, range(0, len(rows), SYLLABLES_AT_ONCE))))
+
+
+def witnesses(parts: Parts, seed: int) -> Indices:
+    """Few syllables that show every part between them, common ones where possible."""
+    common, seen, chosen = set(KS_X_1001), {-1}, []
+    rows = sorted(
+        np.random.default_rng(seed).permutation(len(SYLLABLES)).tolist(),
+        key=lambda row: SYLLABLES[row] not in common,
+    )
+    choices = parts.choices.tolist()
+    for news in 3, 2, 1:
+        for row in rows:
+            if len(set(choices[row]) - seen) >= news:
+                seen.update(choices[row])
+                chosen.append(row)
+    return np.array(chosen)
+
+
+def _pictures(inks: Inks, offsets: NDArray[np.floating]) -> list[Glyph]:
+    polygons, parts = shapely.get_parts(inks.ravel(), return_index=True)
+    rings, owners = shapely.get_rings(polygons, return_index=True)
+    xy, ring_of = shapely.get_coordinates(rings, return_index=True)
+    xy = (xy + offsets.reshape(-1, 2)[parts[owners][ring_of]] - (500, EM_MIDDLE)) * (
+        SIDE / SPAN,
+        -SIDE / SPAN,
+    )
+    # OpenCV takes sixteenths of a pixel.
+    contours = np.split(np.rint(16 * (xy + SIDE / 2)).astype(np.int32), np.flatnonzero(np.diff(ring_of)) + 1)
+    pictures, firsts = (
+        np.zeros((len(inks), SIDE, SIDE), np.uint8),
+        np.searchsorted(owners, np.arange(len(polygons) + 1)),
+    )
+    for part, first, last in zip(parts.tolist(), firsts, firsts[1:], strict=False):
+        cv2.fillPoly(pictures[part // 3], contours[first:last], 255, shift=4)
+    # OpenCV fills the pixels that an edge touches too, which would thicken a thin pen.
+    return [
+        Glyph("", cv2.erode(picture, np.ones((2, 2), np.uint8)), (0, 0), 1, None, "") for picture in pictures
+    ]

@@ -1,0 +1,81 @@
+"""Mend the skeletons of syllables, up to the standard that the references set."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from hanbeol.engines.strokes.forms import DOTS, HIGH_BRANCH, Form
+from hanbeol.engines.strokes.geometry import RADIUS, Points
+from hanbeol.engines.strokes.mending.clearance import STRICT, Gaps, Shapes, gaps_of, open_up
+from hanbeol.engines.strokes.mending.features import MENDS, Mend, branch_lowered, distinct, tick_laid_flat
+from hanbeol.engines.strokes.network import EMPTY, FIRST_VOWEL
+from hanbeol.engines.strokes.topology import Topology
+from hanbeol.hangul import FINALS, VOWELS
+
+ALL_MENDS = frozenset(mend for mends in MENDS.values() for mend, _ in mends)
+# In the cell: a mend that would move the references' own jamo this far is against their style.
+AGAINST_STYLE = 0.5
+# In radii: an end that stops between these distances short of its stroke leaves a crack, and is drawn to the first.
+CRACK = (0.8, 2.2)
+
+
+class Repaired(NamedTuple):
+    points: Points
+    crowding: Points
+    """For each syllable: how far its parts had to move."""
+    errors: dict[int, str]
+    """The kind of error in each syllable that could not be mended."""
+
+
+@dataclass(frozen=True)
+class Repair:
+    topology: Topology
+    forms: list[Form]
+    mends: frozenset[Mend]
+    gaps: Gaps
+
+    @classmethod
+    def strict(cls, topology: Topology, forms: list[Form]) -> Self:
+        """For legibility before likeness."""
+        return cls(topology, forms, ALL_MENDS - ({branch_lowered} if HIGH_BRANCH in forms else set()), STRICT)
+
+    @classmethod
+    def like(cls, references: Points, shapes: Shapes, topology: Topology, forms: list[Form]) -> Self:
+        """What the writer does on purpose is no error."""
+        mends = set()
+        for mend in cls.strict(topology, forms).mends:
+            shows = np.array(
+                [any(mend is own for own, _ in MENDS.get(letter, ())) for letter in topology.letters]
+            )[shapes]
+            moves = np.abs(distinct(references, shapes, topology, {mend}) - references)[shows]
+            if not shows.any() or np.median(moves.max((1, 2))) < AGAINST_STYLE:
+                mends.add(mend)
+        return cls(topology, forms, frozenset(mends), gaps_of(references, shapes, topology))
+
+    def __call__(self, points: Points, shapes: Shapes) -> Repaired:
+        """Of syllables [count, 3, n, 3]."""
+        points = distinct(points, shapes, self.topology, self.mends)
+        for final in EMPTY + FINALS.index("ㅊ"), EMPTY + FINALS.index("ㅎ"):
+            rows = np.flatnonzero(
+                (shapes[:, 1] == FIRST_VOWEL + VOWELS.index("ㅜ")) & (shapes[:, 2] == final)
+            )
+            points[rows, 2] = tick_laid_flat(points[rows, 2], self.topology.stroke_of[final])
+        for shape in np.unique(shapes[:, [0, 2]] if DOTS in self.forms else shapes).tolist():
+            points[shapes == shape] = _without_cracks(points[shapes == shape], shape, self.topology)
+        return Repaired(points, *open_up(points, shapes, self.topology, self.gaps))
+
+
+def _without_cracks(parts: Points, shape: int, topology: Topology) -> Points:
+    for joint, way in zip(topology.joints[shape], topology.across[shape], strict=True):
+        if joint.any():
+            end = int(joint.argmax())
+            inner = end + 1 if topology.leg_of[shape, end] >= 0 else end - 1
+            gap, radius = joint @ parts[..., :2] @ way, parts[:, end, RADIUS]
+            is_crack = ((parts[:, inner, :2] - parts[:, end, :2]) @ way * gap > 0) & (
+                np.abs(gap) < CRACK[1] * radius
+            )
+            parts[:, end, :2] -= (is_crack * (gap - gap.clip(-CRACK[0] * radius, CRACK[0] * radius)))[
+                :, None
+            ] * way
+    return parts
