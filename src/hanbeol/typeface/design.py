@@ -67,7 +67,7 @@ class Outline:
         starts = np.where(np.roll(off, 1)[:, None], np.roll(stops, 1, 0), np.roll(points, 1, 0))
         legs = (points - starts) @ (1, 1j), (stops - points) @ (1, 1j)
         turns = np.abs(np.angle(legs[1] * legs[0].conj()))
-        # A curve gives its points after its start, and a point on the curve is there unless a curve ends on it.
+        # A curve gives its points after its start. A point on the outline is given unless a curve ends there.
         counts = np.where(off, np.ceil(turns / FLAT_TURN).clip(2), ~off[np.argsort(ahead)]).astype(np.intp)
         rows = np.repeat(np.arange(len(points)), counts)
         t = ((np.arange(len(rows)) - (counts.cumsum() - counts)[rows] + 1) / counts[rows])[:, None]

@@ -7,9 +7,8 @@ from hanbeol.engines.strokes.following import Followed
 from hanbeol.engines.strokes.kinship import CHANNELS, COUNTS, departures, moved
 from hanbeol.engines.strokes.network import Network
 
-# The noise of a reference in a style that repeats itself, and in the shakiest. It grows at this rate
-# once the style's median misfit passes this, as that of a font does not.
-NOISE, MOST_NOISE, SHAKY, SHAKINESS = 0.04, 1.5, 1.55, 2.0
+# The noise of a reference in a style that repeats itself, and in the shakiest.
+NOISE, MOST_NOISE = 0.04, 1.5
 # A reference's noise grows once its misfit is this many times the median, at this rate.
 POOR, DISTRUST = 1.05, 3.0
 
@@ -22,14 +21,12 @@ class Correction:
         predicted: Tensor,
         found: Followed,
         is_loose: Tensor,
-        misfit: float,
+        shakiness: float,
     ) -> None:
         """From the references' shapes, and the skeletons that the style predicts for them."""
         jamo, self.network = network.jamo(shapes), network
         distrust = (DISTRUST * (found.misfits / found.misfits.median() - POOR).relu()).square()
-        precisions = network.kinship.precisions(
-            jamo, min(NOISE + (SHAKINESS * max(misfit - SHAKY, 0)) ** 2, MOST_NOISE) + distrust
-        )
+        precisions = network.kinship.precisions(jamo, NOISE + MOST_NOISE * shakiness**2 + distrust)
         missed = departures(predicted, found.points, network.stroke_of[shapes] >= 0, is_loose)
         self.tables = [
             network.kinship.spread(jamo, [precisions[role, c] @ missed[c][:, role] for c in CHANNELS], role)

@@ -1,4 +1,4 @@
-"""From references to a design: learn the hand, place and mend every skeleton, ink the parts, and proofread."""
+"""From references to a design: learn the hand, place and mend the skeletons, ink parts, and proofread."""
 
 import os
 import random
@@ -21,9 +21,10 @@ from hanbeol.engines.strokes.hand import Hand
 from hanbeol.engines.strokes.ink.exemplars import Exemplars
 from hanbeol.engines.strokes.ink.inking import Inks, in_batches, ink
 from hanbeol.engines.strokes.ink.outlining import outlines
-from hanbeol.engines.strokes.mending.proofreading import Proofreader, witnesses
+from hanbeol.engines.strokes.mending.proofreading import Proofreader
 from hanbeol.engines.strokes.mending.redrawing import redraw
 from hanbeol.engines.strokes.mending.repair import Repair
+from hanbeol.engines.strokes.mending.suspicion import witnesses
 from hanbeol.engines.strokes.network import SHIPPED, Network
 from hanbeol.engines.strokes.parts import share_parts
 from hanbeol.engines.strokes.topology import Topology
@@ -42,13 +43,13 @@ class Budget(NamedTuple):
     """The most that give their ink."""
     retries: int
     """Further starts for the references that are hard to follow."""
-    crowded: int
+    suspects: int
     """The syllables that are read back, besides one for each part."""
     redrawn: int
     """The most shared parts, and the most single syllables, that are redrawn."""
 
 
-BUDGETS = {"fast": Budget(320, 160, 40, 160, 120), "best": Budget(1000, 1000, 2400, len(SYLLABLES), 1200)}
+BUDGETS = {"fast": Budget(320, 160, 40, 1024, 150), "best": Budget(1000, 1000, 2400, len(SYLLABLES), 1200)}
 
 
 @dataclass(frozen=True)
@@ -70,15 +71,14 @@ class StrokesEngine:
                 cutting = pool.submit(hand.exemplars, budget.exemplars)
                 shapes, points = hand.skeletons(SYLLABLES, pool)
                 repair = Repair.like(hand.followed.points.numpy(), hand.shapes, topology, hand.followed.forms)
-                points, crowding, errors = repair(points, shapes)
+                points, errors = repair(points, shapes)
                 parts, exemplars = share_parts(shapes, points, topology), cutting.result()
             with stage("ink the parts"):
                 inks = ink(parts.points, np.array(parts.shapes), exemplars, pool.map)
                 extra_inks = _extras(hand, exemplars, usual_radius(shapes, points, topology), pool)
             with stage("proofread"):
                 reader = Proofreader(parts, inks, partial(redraw, hand, exemplars, points, shapes), pool)
-                crowded = (-crowding).argsort(kind="stable")[: budget.crowded]
-                reader.mend(np.union1d(witnesses(parts, seed), crowded), budget.redrawn)
+                reader.mend(witnesses(parts, seed), budget.suspects, budget.redrawn)
                 errors |= dict.fromkeys(reader.misread().tolist(), "component")
             with stage("fit the curves"):
                 curves = list(chain(*pool.map(outlines, in_batches(np.r_[reader.inks, extra_inks]))))

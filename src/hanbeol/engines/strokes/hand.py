@@ -16,7 +16,7 @@ from hanbeol.engines.strokes.correcting import Correction
 from hanbeol.engines.strokes.fitting import fit
 from hanbeol.engines.strokes.following import Followed, follow
 from hanbeol.engines.strokes.forms import in_forms
-from hanbeol.engines.strokes.geometry import Points
+from hanbeol.engines.strokes.geometry import RADIUS, Points
 from hanbeol.engines.strokes.ink.exemplars import Exemplars
 from hanbeol.engines.strokes.ink.pen import Pen
 from hanbeol.engines.strokes.network import Network
@@ -29,6 +29,10 @@ log = logging.getLogger(__name__)
 
 # Real handwriting and display faces stay under a misfit of 3. Wrong syllables reach 4, and noise 6.
 UNLIKE_HANGUL = 3.8
+# The median misfits between which a style goes from a font's steadiness to the scatter of real writing.
+SHAKY = (1.55, 2.15)
+# In real writing the weight of a stroke is mostly chance, so this share of its differences is dropped.
+EVENING = 0.75
 CHARACTERS_AT_ONCE = 400
 
 
@@ -40,6 +44,8 @@ class Hand:
     followed: Followed
     correction: Correction
     pen: Pen
+    shakiness: float
+    """From 0, for a style that repeats itself as a font does, to 1."""
 
     @classmethod
     def of(
@@ -52,14 +58,13 @@ class Hand:
         style, start, misfits = fit(network, shapes, axes, is_loose, seed)
         if misfits.median() > UNLIKE_HANGUL:
             log.warning("the references are hard to follow as strokes, so the font may not look like them")
+        shakiness = float(np.interp(misfits.median(), SHAKY, (0, 1)))
         followed = follow(network, shapes, start, axes, retries, seed)
         predicted = in_forms(
             style(shapes).points.numpy(), shapes.numpy(), followed.forms, Topology.of(network)
         )
-        correction = Correction(
-            network, shapes, torch.from_numpy(predicted), followed, is_loose, float(misfits.median())
-        )
-        return cls(references, shapes.numpy(), style, followed, correction, pen.result())
+        correction = Correction(network, shapes, torch.from_numpy(predicted), followed, is_loose, shakiness)
+        return cls(references, shapes.numpy(), style, followed, correction, pen.result(), shakiness)
 
     def skeletons(self, chars: str, pool: Executor) -> tuple[NDArray[np.int64], Points]:
         """The shapes [chars, 3] and the points [chars, 3, n, 3] of syllables, or else of extras."""
@@ -71,6 +76,8 @@ class Hand:
         if is_syllable(chars[0]):
             drawn: Sequence[Tensor] = torch.from_numpy(points).split(CHARACTERS_AT_ONCE)
             points = np.concatenate(list(pool.map(self.correction, drawn, batches)))
+            usual = np.median(points[::16, ..., RADIUS][Topology.of(network).stroke_of[shapes[::16]] >= 0])
+            points[..., RADIUS] *= (usual / points[..., RADIUS]) ** (EVENING * self.shakiness)
         return shapes.numpy(), points
 
     def broad_skeletons(self, shapes: NDArray[np.int64]) -> Points:

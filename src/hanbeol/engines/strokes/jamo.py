@@ -74,7 +74,7 @@ def strokes(jamo: str) -> list[Stroke]:
         flat, upright = tuple(WRAPPING_VOWELS[jamo])
         right = strokes(upright)
         if upright in "ㅓㅔ":
-            right[-1:] = placed(right[-1:], (1, 1), (0, LOW_BRANCH))
+            right = right[:-1] + placed(right[-1:], (1, 1), (0, LOW_BRANCH))
         return placed(strokes(flat), *within((0, 5.5, 6.3, 9.6))) + placed(right, *within((6.8, 0, 10, 10)))
     long, branches = VOWELS[jamo]
     return parse(long, steps=5) + (parse(branches, steps=2) if branches else [])

@@ -46,7 +46,7 @@ class Kinship(nn.Module):
         return factors
 
     def precisions(self, jamo: Tensor, noise: Tensor | float) -> Tensor:
-        """[role, channel, count, count]: the inverse covariance of syllables with these indices [count, 3]."""
+        """[role, channel, count, count]: the inverse covariance of syllables, by their jamo [count, 3]."""
         initial, vowel, final = (
             factor.index_select(-1, own).index_select(-2, own)
             for factor, own in zip(self.factors(), jamo.T, strict=True)
@@ -55,7 +55,7 @@ class Kinship(nn.Module):
         return torch.linalg.inv((initial * vowel * final).sum(2) + torch.diag_embed(noises))
 
     def spread(self, jamo: Tensor, weights: list[Tensor], role: int) -> list[Tensor]:
-        """For each channel, [11172, d]: each syllable's sum of the weights [count, d], by its likeness to them."""
+        """For each channel, [11172, d]: each syllable's sum of weights [count, d], by its likeness."""
         factors, sums = self.factors(), []
         for channel, own in enumerate(weights):
             initial, vowel, final = (

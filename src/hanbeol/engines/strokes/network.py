@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import silu
+from torch.nn.functional import embedding_bag, silu
 
 from hanbeol.engines.strokes.kinship import Kinship
 from hanbeol.errors import HanbeolError
@@ -27,7 +27,7 @@ TABLES = ("plain", "stroke_of", "leg_of", "in_ring", "rounding", "joints", "acro
 
 @dataclass(frozen=True)
 class Dimensions:
-    code: int = 104
+    code: int = 80
     width: int = 256
     depth: int = 3
     bends: int = 20
@@ -129,16 +129,22 @@ class Network(nn.Module):
         """From a style code for each role, [batch, 3, code], and `shapes` [batch, 3]."""
         settings = self.settings(shapes)
         keys = torch.cat([shapes, len(self.plain) + settings[:, None]], 1)
-        context = nn.functional.embedding_bag(keys, self.context, mode="sum")
+        context = embedding_bag(keys, self.context, mode="sum")
         bias, gate = context.view(len(keys), 3, 2, -1).unbind(2)
         hidden = bias + (1 + gate) * torch.einsum("brc,rcw->brw", codes, self.style)
         for layer in self.layers:
             hidden = hidden + layer(silu(hidden))
         warp, shift, weight, amounts = (silu(hidden) @ self.head * 0.5).split([4, 2, 1, self.size.bends], -1)
 
+        # A weighted sum of rows of one table, which spares a copy of each part's own matrix.
         present, which = shapes.flatten().unique(return_inverse=True)
-        bends = (self.rounding[present] @ self.bends.index_select(0, present)).index_select(0, which)
-        bend = amounts.flatten(0, 1)[:, None] @ bends.view(len(which), -1, self.size.bends).mT
+        bends = (self.rounding[present] @ self.bends.index_select(0, present)).view(
+            len(present), -1, self.size.bends
+        )
+        rows = self.size.bends * which[:, None] + torch.arange(self.size.bends, device=which.device)
+        bend = embedding_bag(
+            rows, bends.mT.flatten(0, 1), mode="sum", per_sample_weights=amounts.flatten(0, 1)
+        )
         bend = bend.view(*shapes.shape, -1, 3)
 
         used, place = self.stroke_of[shapes] >= 0, self.places[settings]

@@ -6,6 +6,7 @@ a dot. So `0,0 0,9 9,9` is ㄴ, and `0,0 ~2,7 9,9` is a bend.
 """
 
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -25,6 +26,7 @@ class Stroke:
     is_ring: bool = False
 
 
+@cache
 def parse(text: str, steps: int = 3) -> list[Stroke]:
     """The strokes, with each straight leg cut into `steps` segments so that it can bend."""
     return [_stroke(stroke.split(), steps) for stroke in text.split(";")]

@@ -10,7 +10,7 @@ from hanbeol.engines.strokes.descent import Adam
 from hanbeol.engines.strokes.misfit import mean, misfit
 from hanbeol.engines.strokes.network import Network
 
-STEPS, RATE = 36, 0.25
+STEPS, RATE = 28, 0.28
 # How much the misfit counts against the prior of the bending.
 EVIDENCE = 150.0
 # Standard deviations in the cell, with the distances over which points move together: of a jamo's
@@ -30,12 +30,16 @@ class Registered(NamedTuple):
     """The misfit, and the price of the bending that it took."""
 
 
-def register(network: Network, shapes: Tensor, start: Tensor, axes: Tensor, steps: int = STEPS) -> Registered:
+def register(
+    network: Network, shapes: Tensor, start: Tensor, axes: Tensor, steps: int = STEPS, has_joints: bool = True
+) -> Registered:
+    """Without joints, no end is drawn to the stroke that it usually meets."""
     with torch.no_grad():
         stroke_of, plain = (
             network.stroke_of[shapes],
             network(network.typical.expand(*shapes.shape, -1), shapes),
         )
+    plain = plain._replace(joints=has_joints * plain.joints)
     basis = network.rounding[shapes] @ _basis(start[..., :2], stroke_of)
     amounts = torch.zeros(*shapes.shape, basis.shape[-1], 3, requires_grad=True)
     adam, lengths = Adam([amounts]), _lengths(start)

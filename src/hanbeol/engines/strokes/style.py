@@ -23,8 +23,9 @@ FAMILIES = (
 CODE = (1.0, 0.15, 0.15, 0.3, 0.25, 0.15)
 PLACING = (0.0, 0.0, 0.7, 0.4, 0.5, 0.3)
 POSE = (1.5, 0.3, 0.0, 0.0, 0.0, 0.0)
-POINTS = (0.0, 0.0, 0.0, 0.0, 0.5, 0.0)
 BROAD_GROUPS = 3
+# That of the single points of a shape.
+POINTS = 0.5
 # One standard deviation of an affine departure: a 2 x 2 map, a shift, and the log of the radius.
 AFFINE = (0.05, 0.05, 0.05, 0.05, 1.0, 1.0, 0.08)
 
@@ -38,10 +39,12 @@ class Style:
         self.family_of = torch.tensor(
             [family.get(jamo, len(FAMILIES) + i) for i, jamo in enumerate(network.letters)]
         )
-        self.seen = self._groups(references).unique()
-        widths = network.size.code, len(AFFINE), len(AFFINE), network.plain.shape[1] * 3
-        self.departures = [torch.zeros(len(self.seen), width) for width in widths]
-        """Of the code, of a part's placing, of the whole character's pose, and of single points."""
+        self.seen, self.shown = self._groups(references).unique(), references.unique()
+        self.departures = [
+            torch.zeros(len(self.seen), width) for width in (network.size.code, len(AFFINE), len(AFFINE))
+        ]
+        self.departures.append(torch.zeros(len(self.shown), network.plain.shape[1], 3))
+        """Of the code, a part's placing, the whole character's pose, and each shown shape's points."""
 
     def __call__(self, shapes: Tensor, is_broad: bool = False) -> Skeletons:
         """A broad style leaves out the departures of families and single jamo."""
@@ -49,14 +52,17 @@ class Style:
         rows = torch.searchsorted(self.seen, groups).clamp(max=len(self.seen) - 1)
         known = self.seen[rows] == groups
         known[:, BROAD_GROUPS:] &= not is_broad
-        code, placing, pose, offsets = (
+        code, placing, pose = (
             embedding_bag(
                 rows, table, mode="sum", per_sample_weights=known * torch.tensor(spreads)
             ).unflatten(0, (-1, 3))
-            for table, spreads in zip(self.departures, (CODE, PLACING, POSE, POINTS), strict=True)
+            for table, spreads in zip(self.departures, (CODE, PLACING, POSE), strict=False)
         )
+        own = self.network.rounding[self.shown] @ self.departures[-1]
+        offsets = own.new_zeros(len(self.family_of), *own.shape[1:]).index_copy(
+            0, self.shown, (not is_broad) * POINTS * own
+        )[shapes]
         drawn = self.network(self.network.typical + code @ self.network.spread, shapes)
-        offsets = self.network.rounding[shapes] @ offsets.unflatten(-1, (-1, 3))
         points = torch.cat(
             [
                 drawn.points[..., :2] + offsets[..., :2],

@@ -24,9 +24,10 @@ from hanbeol.training.progress import progress
 
 log = logging.getLogger(__name__)
 
-STEPS = 16_000
+# Longer runs learn the training fonts by heart, and do worse from ten references.
+STEPS = 9_000
 # The steps that then learn the kinship of syllables, as a share of those.
-KINSHIP_SHARE = 0.3
+KINSHIP_SHARE = 0.6
 SYLLABLES_A_FONT = 900
 BATCH_SYLLABLES, BATCH_EXTRAS = 168, 24
 # Noise on the codes makes the space between fonts draw letters too. A font has one of each extra,
@@ -114,7 +115,7 @@ class StrokesLesson(Lesson):
         axis, shapes = self.axes[rows].float(), self.shapes[rows]
         is_extra, codes = shapes[:, 0] >= FIRST_EXTRA, self.codes.index_select(0, self.owners[rows])
         amounts = codes.new_empty(len(rows), AMOUNTS).normal_()
-        axis, codes = warped(axis, self.network.layouts(shapes), amounts), codes + amounts @ self.warps
+        axis, codes = warped(axis, amounts), codes + amounts @ self.warps
         noise = torch.where(is_extra, EXTRA_NOISE, NOISE)[:, None, None]
         skeletons = self.network(
             codes[:, None] + noise * codes.new_empty(len(rows), 3, codes.shape[1]).normal_(), shapes

@@ -21,8 +21,9 @@ HOLLOW, STRAIGHT = 0.3, 0.14
 # In radii: how far a hidden end reaches into the stroke that hid it, before its cap.
 HIDDEN_END = 0.45
 BRIDGE_POINTS, TOLERANCE = 9, 2.0
-# A cut must cover this share of its legs, and its area must be within these shares of theirs.
-COVERS, AREAS = 0.8, (0.55, 1.7)
+# A cut must cover this share of each leg. At most this share of it may lie farther from them than
+# so many radii and font units: a serif does, and a blot or a wrong bridge is more.
+COVERS, SURPLUS, ROOM, SLACK = 0.8, 0.05, 1.15, 5.0
 
 Run = tuple[Points, NDArray[np.bool_]]
 
@@ -34,6 +35,8 @@ def contours_of(edge: Edge, members: Indices, is_square: bool) -> list[Run]:
     ahead, behind = (edge.points[neighbours(edge.sizes, offset)] - edge.points for offset in (2, -2))
     is_hollow = np.angle(-ahead * behind.conj()) > HOLLOW
     for contour in np.split(np.arange(len(is_member)), edge.sizes.cumsum()[:-1]):
+        if not is_member[contour].any():
+            continue
         own = _without_slips(is_member[contour], max(round(SHORTEST * edge.radius / step), 2))
         if own.all():
             closed.append((edge.points[contour], edge.corners[contour]))
@@ -68,21 +71,33 @@ def pieces(cuts: list[list[Run]], legs: list[Legs]) -> list[shapely.Geometry | N
 
 def _checked(contours: list[NDArray[np.float64]], legs: Legs) -> shapely.Geometry | None:
     rings = [shapely.linearrings(contour) for contour in contours if len(contour) > 3]
-    filled = shapely.make_valid(shapely.polygons(rings), method="structure", keep_collapsed=False)
+    filled = shapely.buffer(shapely.polygons(rings), 0)
     is_hole = shapely.is_ccw(rings)
     blobs = shapely.get_parts(
         shapely.difference(*(shapely.union_all(filled[f]) for f in (~is_hole, is_hole)))
     )
     blobs = blobs[shapely.area(blobs) > 0]
     centres = shapely.points(pairs(legs.centres[:, 2:-2:2].ravel()))
-    covers = shapely.dwithin(blobs[:, None], centres, 0.3 * float(legs.radius.mean()))
+    covers = shapely.dwithin(blobs[:, None], centres, 0.15 * float(legs.radius.mean()))
     piece = shapely.MultiPolygon(blobs[covers.any(1)].tolist())
-    area = piece.area / ((2 * legs.runs[:, -1] + 2 * legs.radius) * legs.radius).sum()
-    return piece if covers.any(0).mean() > COVERS and AREAS[0] < area < AREAS[1] else None
+    body = shapely.buffer(
+        shapely.linestrings(pairs(legs.centres[:, ::2])),
+        ROOM * legs.radii.max(1) + SLACK,
+        cap_style="square",
+        join_style="bevel",
+    )
+    is_whole = covers.any(0).reshape(len(legs.radius), -1).mean(1).min() >= COVERS
+    return (
+        piece
+        if is_whole and shapely.difference(piece, shapely.union_all(body)).area < SURPLUS * piece.area
+        else None
+    )
 
 
 def _runs(mask: NDArray[np.bool_]) -> list[Indices]:
     """The stretches of a closed contour that the mask keeps, unless it keeps all of it."""
+    if mask.all() or not mask.any():
+        return []
     starts, stops = (np.flatnonzero(is_on & ~np.roll(is_on, 1)) for is_on in (mask, ~mask))
     stops = np.r_[stops, stops + len(mask)]
     return [np.arange(start, stops[stops > start][0]) % len(mask) for start in starts]

@@ -17,6 +17,10 @@ ACROSS = 0.8
 FOOTHOLD, NEAR = 2.0, 0.9
 # An edge strays once it is this many radii, and font units, from its leg's own. Serifs stay within that.
 STRAY, STRAY_SLACK = 1.1, 22.0
+# This share of a leg's edge may be missing. More means a filled counter or merged strokes, at this cost.
+SLIGHT, MISSING = 0.15, 3.0
+# Legs run alongside each other above this cosine.
+ALONGSIDE = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,9 +55,9 @@ class Edge:
             return np.bincount(owners, lengths * values, len(legs.radius))
 
         strays = (misses / (STRAY * legs.radius + STRAY_SLACK))[rows, owners]
-        expected = 2 * legs.runs[:, -1] + 2 * legs.radius
-        missing = (0.5 - total(strays < 1) / expected).clip(0)
-        flaws = total(strays.clip(0, 2) ** 3) / expected + missing
+        exposed = _exposed(legs) + legs.radius
+        missing = (1 - SLIGHT - total(strays < 1) / exposed).clip(0)
+        flaws = total(strays.clip(0, 2) ** 3) / (2 * legs.runs[:, -1] + 2 * legs.radius) + MISSING * missing
         return cls(points, corners, sizes, owners, flaws, float(np.median(legs.radius)))
 
     def meetings(self) -> NDArray[np.float64]:
@@ -62,6 +66,21 @@ class Edge:
         np.add.at(counts, (self.owners, self.owners[neighbours(self.sizes, 1)]), 1)
         np.fill_diagonal(counts, 0)
         return counts + counts.T
+
+
+def _exposed(legs: Legs) -> NDArray[np.float64]:
+    """The length of each leg's sides that no crossing leg hides. One that runs alongside is no excuse."""
+    centres, radii = legs.centres[:, ::2], legs.radii[:, ::2]
+    steps = np.gradient(centres, axis=1)
+    sides = (centres + np.array([1j, -1j])[:, None, None] * unit(steps) * radii)[..., None].astype(
+        np.complex64
+    )
+    crosses = np.abs((unit(steps)[..., None] * unit(steps).ravel().conj()).real) < ALONGSIDE
+    crosses &= np.arange(len(centres))[:, None, None] != np.repeat(np.arange(len(centres)), centres.shape[1])
+    is_hidden = (
+        crosses & (np.abs(sides - centres.ravel().astype(np.complex64)) < 1.3 * radii.ravel() + 5)
+    ).any(3)
+    return (np.abs(steps) * ~is_hidden).sum((0, 2))
 
 
 def _misses(points: Points, way: Points, legs: Legs) -> tuple[NDArray[np.float32], NDArray[np.float32]]:

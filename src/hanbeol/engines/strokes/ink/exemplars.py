@@ -14,23 +14,24 @@ from hanbeol.engines.strokes.ink.edges import Edge
 from hanbeol.engines.strokes.ink.legs import Legs
 from hanbeol.engines.strokes.ink.motifs import instances
 from hanbeol.engines.strokes.ink.pen import Pen
-from hanbeol.engines.strokes.topology import Topology
+from hanbeol.engines.strokes.topology import Topology, atoms
 from hanbeol.glyphs.glyph import Glyph
 from hanbeol.typeface.curves import Indices, pairs
 
 # All costs are for one leg, against that of drawing it with the plain pen.
-PLAIN = 1.5
+# Letters and marks have curves that no jamo has, so they take only the pieces that fit closely.
+PLAIN, PLAIN_LETTER = 1.6, 0.8
 # Of the squared differences in direction, in the logarithms of length and radius, and in place.
 DIRECTION, LENGTH, WEIGHT, PLACE = 2.0, 0.22, 1.0, 0.8
 # Of a free end where the source's was hidden, and of the reverse.
 UNSEEN_END, SPARE_END = 0.3, 0.08
 # Of a leg's flaws, of each bridge in the cut, and of each further piece in a jamo.
-FLAW, BRIDGE, PIECE = 1.0, 0.03, 0.6
+FLAW, BRIDGE, PIECE = 1.4, 0.05, 0.6
 # Of a ruled leg in the place of a free one, or the reverse.
 RULED = 0.2
 # A reference's leg is measured, not guessed, so it counts as ruled only within this share of the usual stray.
 STRICT = 0.45
-ATTEMPTS = 4
+ATTEMPTS = 6
 
 
 class Choice(NamedTuple):
@@ -72,10 +73,11 @@ class Exemplars:
             if name in self.motifs and rows.shape[1] <= most_legs
         }
         unlike = {name: self._unlikeness(name, legs, rows) for name, rows in wanted.items()}
+        plain = np.array([PLAIN if atoms(letter) else PLAIN_LETTER for letter in self.topology.letters])[
+            shapes[legs.parts]
+        ]
         for _ in range(ATTEMPTS):
-            plan = _cheapest(
-                wanted, {name: unlike[name] + self.costs[name] for name in wanted}, len(legs.parts)
-            )
+            plan = _cheapest(wanted, {name: unlike[name] + self.costs[name] for name in wanted}, plain)
             self._cut([key for key in plan if key not in self.cut])
             if all(self.cut[key] for key in plan):
                 break
@@ -143,22 +145,22 @@ def _traits(legs: Legs, rows: Indices) -> NDArray[np.float32]:
 
 
 def _cheapest(
-    wanted: dict[str, Indices], costs: dict[str, NDArray[np.float32]], count: int
+    wanted: dict[str, Indices], costs: dict[str, NDArray[np.float32]], plain: NDArray[np.float64]
 ) -> dict[tuple[str, int], list[Indices]]:
     """For each source that is of use, its targets.
 
     Motifs are taken from the smallest up, and one replaces those within it if it costs less than they do.
     """
-    shares, holders = np.full(count, PLAIN), np.full(count, -1)
+    shares, holders, sizes = plain.copy(), np.full(len(plain), -1), np.zeros(len(plain))
     offers: list[tuple[tuple[str, int], Indices]] = []
     for name in sorted(wanted, key=lambda name: (wanted[name].shape[1], name)):
         rows, best, cost = wanted[name], costs[name].argmin(1), costs[name].min(1)
         held = holders[rows]
         # A piece that is already chosen goes whole or not at all.
-        sizes = np.array([len(legs) for _, legs in offers] + [0])[held]
-        is_whole = ((held[:, :, None] == held[:, None]).sum(2) >= sizes).all(1)
+        is_whole = ((held[:, :, None] == held[:, None]).sum(2) >= sizes[rows]).all(1)
         takes = np.flatnonzero(is_whole & (cost < shares[rows].sum(1)))
         shares[rows[takes]] = cost[takes, None] / rows.shape[1]
+        sizes[rows[takes]] = rows.shape[1]
         holders[rows[takes]] = len(offers) + np.arange(len(takes))[:, None]
         offers += [
             ((name, number), legs) for number, legs in zip(best[takes].tolist(), rows[takes], strict=True)

@@ -53,9 +53,10 @@ def _by_part(pieces: Inks, parts: Indices) -> Inks:
 
 
 def _unions(table: Inks) -> Inks:
-    # A side crosses itself where its leg bends more tightly than the pen is wide.
+    # A side crosses itself where its leg bends more tightly than the pen is wide. A buffer of nothing
+    # drops such loops. `make_valid` can raise on the coincident edges that ruling leaves.
     tangled = ~shapely.is_valid(table)
-    table[tangled] = shapely.make_valid(table[tangled], method="structure", keep_collapsed=False)
+    table[tangled] = shapely.buffer(table[tangled], 0)
     unions, several = table[:, 0].copy(), shapely.is_geometry(table).sum(1) > 1
     unions[several] = shapely.union_all(table[several], axis=1)
     return unions

@@ -25,7 +25,7 @@ TIGHTER, HOLE = 0.1, 5.0
 # The share of a push that moves a consonant. The rest squeezes it, by this share of its size at most.
 MOVED, MOST_SQUEEZE = 0.45, 0.15
 # The most that is mended. More would harm the jamo, so the syllable is left doubtful.
-MOST_PUSH, LEFT_OVER = 6.0, 1.0
+MOST_PUSH, LEFT_OVER = 6.0, 2.5
 LOWEST_POINTS = 6
 
 
@@ -55,20 +55,19 @@ def gaps_of(references: Points, shapes: Shapes, topology: Topology) -> Gaps:
     return gaps
 
 
-def open_up(points: Points, shapes: Shapes, topology: Topology, gaps: Gaps) -> tuple[Points, dict[int, str]]:
-    """Move the parts of syllables [count, 3, n, 3] in place. Returns how far, and the errors that are left."""
-    moved, errors = np.zeros(len(points), np.float32), dict[int, str]()
+def open_up(points: Points, shapes: Shapes, topology: Topology, gaps: Gaps) -> dict[int, str]:
+    """Move the parts of syllables [count, 3, n, 3] in place. Returns the kind of each error that is left."""
+    errors = dict[int, str]()
     for kind, rows, room, widen in _meetings(points, shapes, topology):
         faces = np.isfinite(room)
         room = np.where(faces, room, gaps[kind][0])
         need = room.clip(*gaps[kind]) - room
         widen(need.clip(-MOST_PUSH, MOST_PUSH))
-        moved[rows] += np.abs(need)
         errors |= dict.fromkeys(
             rows[need > MOST_PUSH + LEFT_OVER].tolist(), "stroke" if kind == "branch" else "connection"
         )
         errors |= dict.fromkeys(rows[need < -MOST_PUSH - LEFT_OVER].tolist(), "spacing")
-    return moved, errors
+    return errors
 
 
 def _meetings(points: Points, shapes: Shapes, topology: Topology) -> Iterator[Meeting]:
@@ -81,7 +80,9 @@ def _meetings(points: Points, shapes: Shapes, topology: Topology) -> Iterator[Me
         at, faces = beside(parts, line, axis)
         room = side * (parts[..., axis] - at) - parts[..., RADIUS] - line[..., RADIUS].mean(1, keepdims=True)
         push = partial(_push, points, rows, role, used, axis, side)
-        return Meeting(kind, rows, room.min(1, where=used & faces, initial=np.inf), push)
+        # A stroke that passes the line's end cannot collide with it, but does fill the space beside it.
+        nearest, anywhere = (room.min(1, where=mask, initial=np.inf) for mask in (used & faces, used))
+        return Meeting(kind, rows, np.minimum(nearest, anywhere.clip(WANTED[kind][0])), push)
 
     closed = shapes[:, 2] != EMPTY
     for vowel, letter in enumerate(VOWELS, FIRST_VOWEL):
@@ -119,7 +120,7 @@ def _meetings(points: Points, shapes: Shapes, topology: Topology) -> Iterator[Me
 
 
 def _above_final(low: Points, finals: Points, shapes: Shapes, topology: Topology) -> Points:
-    """[count]: the least paper between points [count, k, 3] and the strokes of the final that lie under them."""
+    """[count]: the least paper between points [count, k, 3] and the final's strokes under them."""
     start, step, low = finals[:, None, :-1], np.diff(finals, axis=1)[:, None], low[:, :, None]
     shares = ((low[..., X] - start[..., X]) / (step[..., X] + np.float32(1e-3))).clip(0, 1)
     reach = low[..., RADIUS] + start[..., RADIUS]

@@ -12,11 +12,13 @@ import cv2
 import numpy as np
 import shapely
 from numpy.typing import NDArray
+from shapely.affinity import translate
 
 from hanbeol.engines.strokes.ink.inking import Inks
+from hanbeol.engines.strokes.mending.suspicion import expected_doubt
 from hanbeol.engines.strokes.parts import Parts
 from hanbeol.glyphs.glyph import Glyph
-from hanbeol.hangul import KS_X_1001, SYLLABLES, indices
+from hanbeol.hangul import SYLLABLES, indices
 from hanbeol.intake.reader import read
 from hanbeol.typeface.curves import Indices
 from hanbeol.typeface.design import EM_MIDDLE
@@ -25,9 +27,13 @@ from hanbeol.typeface.design import EM_MIDDLE
 Redraw = Callable[[Indices, NDArray[np.bool_]], Inks]
 
 # The natural log of the reader's probability for the right jamo, below which a part is redrawn.
-SURE = np.log(0.7)
+SURE = np.log(0.85)
+# Its negative, above which a syllable is doubtful.
+DOUBTFUL = -np.log(0.5)
+# Suspects are read in rounds, as each shows where to look next.
+ROUNDS = 4
 # A redrawing must gain this much of it, and this much more than the one before it.
-LEAST_GAIN, FURTHER_GAIN = 0.15, 0.08
+LEAST_GAIN, FURTHER_GAIN = 0.1, 0.08
 # A picture's side in pixels, and in font units.
 SIDE, SPAN = 192, 1500.0
 SYLLABLES_AT_ONCE = 128
@@ -45,22 +51,25 @@ class Proofreader:
     )
     """For each syllable that was read: the log probability of each of its jamo."""
 
-    def mend(self, rows: Indices, most: int) -> None:
-        """Read these syllables, and redraw at most this many shared parts, and as many single syllables."""
-        self._score(rows)
-        self._mend_shared(rows, most)
-        self._mend_single(rows, most)
+    def mend(self, first: Indices, further: int, most: int) -> None:
+        """Read these syllables, and then this many of the likeliest to be misread.
+
+        At most `most` shared parts are redrawn, and as many single syllables.
+        """
+        self._score(first)
+        self._mend_shared(first, most)
+        for _ in range(ROUNDS):
+            unread = np.flatnonzero(np.isnan(self.scores[:, 0]))
+            suspects = (-expected_doubt(self.parts, self.scores)[unread]).argsort(kind="stable")
+            self._score(unread[suspects[: -(-further // ROUNDS)]])
+        self._mend_single(np.flatnonzero(~np.isnan(self.scores[:, 0])), most)
 
     def misread(self) -> Indices:
-        """The syllables that were, and the unread ones with a part that was never read rightly."""
-        is_read, is_wrong = ~np.isnan(self.scores[:, 0]), self.scores < np.log(0.5)
-        choices = self.parts.choices
-        tried, failed = (
-            np.bincount(choices[mask & (choices >= 0)], minlength=len(self.inks) + 1)
-            for mask in (is_read[:, None], is_wrong)
+        """The syllables that were, and the unread ones that probably would be."""
+        doubt = np.where(
+            np.isnan(self.scores[:, 0]), expected_doubt(self.parts, self.scores), -self.scores.min(1)
         )
-        never = (failed == tried) & (tried > 0)
-        return np.flatnonzero(is_wrong.any(1) | (never[choices].any(1) & ~is_read))
+        return np.flatnonzero(doubt > DOUBTFUL)
 
     def _mend_shared(self, read_rows: Indices, most: int) -> None:
         choices, scores = self.parts.choices[read_rows], self.scores[read_rows]
@@ -75,9 +84,8 @@ class Proofreader:
             rows, roles, self._better(rows, roles[:, None] == np.arange(3)), strict=True
         ):
             if better is not None:
-                offset = self.parts.offsets[row, role]
-                self.inks[self.parts.choices[row, role]] = shapely.transform(
-                    better[role], lambda xy: xy - offset
+                self.inks[self.parts.choices[row, role]] = translate(
+                    better[role], *-self.parts.offsets[row, role]
                 )
         self._score(read_rows[np.isin(choices, self.parts.choices[rows, roles]).any(1)])
 
@@ -124,22 +132,6 @@ class Proofreader:
             )
 
         return np.concatenate(list(self.pool.map(batch, range(0, len(rows), SYLLABLES_AT_ONCE))))
-
-
-def witnesses(parts: Parts, seed: int) -> Indices:
-    """Few syllables that show every part between them, common ones where possible."""
-    common, seen, chosen = set(KS_X_1001), {-1}, []
-    rows = sorted(
-        np.random.default_rng(seed).permutation(len(SYLLABLES)).tolist(),
-        key=lambda row: SYLLABLES[row] not in common,
-    )
-    choices = parts.choices.tolist()
-    for news in 3, 2, 1:
-        for row in rows:
-            if len(set(choices[row]) - seen) >= news:
-                seen.update(choices[row])
-                chosen.append(row)
-    return np.array(chosen)
 
 
 def _pictures(inks: Inks, offsets: NDArray[np.floating]) -> list[Glyph]:

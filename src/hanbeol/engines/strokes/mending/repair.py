@@ -16,14 +16,12 @@ from hanbeol.hangul import FINALS, VOWELS
 ALL_MENDS = frozenset(mend for mends in MENDS.values() for mend, _ in mends)
 # In the cell: a mend that would move the references' own jamo this far is against their style.
 AGAINST_STYLE = 0.5
-# In radii: an end that stops between these distances short of its stroke leaves a crack, and is drawn to the first.
+# In radii: an end that stops between these distances short of its stroke leaves a crack, so it is drawn in.
 CRACK = (0.8, 2.2)
 
 
 class Repaired(NamedTuple):
     points: Points
-    crowding: Points
-    """For each syllable: how far its parts had to move."""
     errors: dict[int, str]
     """The kind of error in each syllable that could not be mended."""
 
@@ -63,7 +61,7 @@ class Repair:
             points[rows, 2] = tick_laid_flat(points[rows, 2], self.topology.stroke_of[final])
         for shape in np.unique(shapes[:, [0, 2]] if DOTS in self.forms else shapes).tolist():
             points[shapes == shape] = _without_cracks(points[shapes == shape], shape, self.topology)
-        return Repaired(points, *open_up(points, shapes, self.topology, self.gaps))
+        return Repaired(points, open_up(points, shapes, self.topology, self.gaps))
 
 
 def _without_cracks(parts: Points, shape: int, topology: Topology) -> Points:
