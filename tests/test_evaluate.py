@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import os
 import subprocess
 import sys
 import unicodedata
@@ -20,10 +21,12 @@ from typer.testing import CliRunner
 import hanbeol
 from hanbeol.cli import app
 from hanbeol.evaluation import backbones, neural
+from hanbeol.evaluation.intervals import Estimate
 from hanbeol.evaluation.measures import MEASURES, PAIRED
+from hanbeol.evaluation.report import is_weak
 from hanbeol.evaluation.score import Score
 from hanbeol.evaluation.selection import named_syllables, select
-from hanbeol.evaluation.sources import open_source
+from hanbeol.evaluation.sources import distinct_names, open_source
 from hanbeol.evaluation.summary import summary
 from hanbeol.evaluation.tesseract import tesseract_hits
 from hanbeol.hangul import KS_X_1001, SYLLABLES, jamo
@@ -146,6 +149,14 @@ def test_what_cannot_run_says_why_and_the_rest_still_come(monkeypatch, tmp_path)
     assert "Tesseract is not installed" in found["unavailable"]["tesseract"]
 
 
+def test_a_torchvision_for_another_torch_is_not_taken_for_a_missing_extra(monkeypatch, tmp_path):
+    (tmp_path / "timm.py").write_text("raise RuntimeError('operator torchvision::nms does not exist')")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "timm", raising=False)
+    with pytest.raises(hanbeol.HanbeolError, match="install the two together"):
+        backbones.backbone.__wrapped__(neural.VGG)
+
+
 def test_tesseract_reads_the_pages_of_one_file_as_it_does_each_alone(tmp_path):
     chars, cells = "한글뷁날", open_source(GOTHIC).cells("한글뷁날")
     cells[1] = 0
@@ -191,6 +202,41 @@ def test_syllables_are_named_by_a_text_a_file_or_a_folder(encoding, tmp_path):
     assert sorted(named_syllables("--exclude", EXAMPLE)) == sorted(PHRASE)
 
 
+def test_exclusions_add_up_and_a_font_may_lack_them(tmp_path):
+    for name, chars in ("true", "가나다라"), ("partial", "가"), ("made", "다라"):
+        partial_font(GOTHIC, chars).save(tmp_path / f"{name}.ttf")
+    options = "--exclude", tmp_path / "partial.ttf", "--exclude", "나", "--exclude", "다", "--json"
+    done = command(
+        tmp_path / "made.ttf", "--truth", tmp_path / "true.ttf", "--no-neural", "--no-tesseract", *options
+    )
+    found = json.loads(done.stdout)
+    assert (found["worst"], found["warnings"]) == (["라"], [])
+
+
+def test_an_output_that_links_to_a_font_is_refused(tmp_path):
+    partial_font(GOTHIC, "가").save(font := tmp_path / "made.ttf")
+    before, found = font.read_bytes(), hanbeol.evaluate(font, **QUICK)
+    for name, save in ("link.html", found.save), ("link.csv", found.save_csv):
+        (tmp_path / name).symlink_to(font)
+        with pytest.raises(hanbeol.HanbeolError, match="would be overwritten"):
+            save(tmp_path / name)
+    assert font.read_bytes() == before
+
+
+def test_names_in_another_encoding_stay_apart_when_written(tmp_path):
+    paths = [tmp_path / os.fsdecode(f"{name}.ttf".encode("cp949")) for name in "가나"]
+    for path in paths:
+        partial_font(GOTHIC, "가").save(path)
+    assert len({name.encode() for name in distinct_names(list(map(open_source, paths)))}) == 2
+
+
+def test_a_group_is_weak_only_if_its_whole_interval_is_on_the_worse_side():
+    whole = Estimate(0.5, None, 100)
+    below, across, above = (Estimate(low + 0.1, (low, low + 0.2), 10) for low in (0.2, 0.45, 0.6))
+    for key, weak in ("chamfer", [above]), ("ssim", [below]), ("stroke_width", []), ("fid", []):
+        assert [group for group in (below, across, above) if is_weak(MEASURES[key], group, whole)] == weak
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -202,6 +248,9 @@ def test_syllables_are_named_by_a_text_a_file_or_a_folder(encoding, tmp_path):
         ([EXAMPLE, "--exclude", EXAMPLE], "none is left to score"),
         ([EXAMPLE, "--exclude", "refs"], "--exclude names no Hangul syllable"),
         ([EXAMPLE, "--exclude", "refs.txt"], "cannot read the text file"),
+        ([EXAMPLE, "--exclude", "자료/참조"], "자료/참조 does not exist"),
+        ([EXAMPLE, "--exclude", "일부.ttf"], "일부.ttf does not exist"),
+        ([EXAMPLE, "-o", "report.html", "--csv", "mine.csv/a.csv"], "mine.csv is a file, not a folder"),
         ([EXAMPLE, "--exclude", "mine.csv", "--csv", "mine.csv"], "would be overwritten"),
         ([EXAMPLE, "-o", "mine.csv"], "end the name of the report with .html"),
         ([EXAMPLE] * 17, "from 1 to 16"),
@@ -266,4 +315,5 @@ def test_the_report_shows_it_all_offline_and_names_stay_text(compared, alone, tm
         with opened(browser, tmp_path / "alone.html") as page:
             assert page.locator("#heatmaps, #comparison").count() == 0
             assert page.locator(".worst img").count() == 10
+            assert page.locator("#text img").evaluate("image => image.naturalWidth / image.width") == 2
             assert "it needs a truth" in page.inner_text("#figures")

@@ -126,6 +126,15 @@ def test_a_glyph_folder_is_drawn_like_the_fonts_and_references_are_never_rated(f
     assert len(from_truth.references["serif.ttf"]) == 12
 
 
+def test_a_font_lacks_only_what_the_truth_has_and_lost_files_of_the_truth_are_told(fonts, tmp_path, caplog):
+    truth = write_glyphs(tmp_path / "true", GOTHIC, "가너과")
+    (truth / "원.png").write_bytes(b"")
+    partial_font(BOLD, "가너").save(tmp_path / "short.ttf")
+    hanbeol.panel.make(fonts["ours"], tmp_path / "short.ttf", truth=truth, **QUICK)
+    assert "short.ttf lacks 1 of 3 syllables" in caplog.text
+    assert "원.png" in caplog.text
+
+
 def test_a_round_can_be_made_again_with_a_truth_and_keeps_its_ratings(fonts):
     first, again = (
         hanbeol.panel.make(fonts["ours"], truth=truth, **QUICK) for truth in (None, fonts["serif"])
@@ -210,6 +219,8 @@ def test_outputs_may_lie_among_the_ratings_but_not_replace_them(rated, caplog):
         words = invoke("analyse", folder, "-o", folder / "report.html", "--csv", folder / "means.csv")
     assert "3 raters, 12 items" in words
     assert "No lpips: it was switched off." in " ".join(words.split())
+    k = stats.hmean(np.isfinite(scores).any(2).sum(1))
+    assert f"ICC(2,k) is of the mean of {k:.3g} ratings" in " ".join(words.split())
     assert "passed over" in caplog.text
     with (folder / "means.csv").open(encoding="utf-8-sig") as file:
         last = list(csv.DictReader(file))[-1]
@@ -219,6 +230,8 @@ def test_outputs_may_lie_among_the_ratings_but_not_replace_them(rated, caplog):
     for save, name in (found.save, "index.html"), (found.save_csv, "a.csv"):
         with pytest.raises(HanbeolError, match="overwritten"):
             save(folder / name)
+    with pytest.raises(HanbeolError, match="holds ratings"):
+        invoke("analyse", "--csv", *(folder / f"{name}.csv" for name in "abc"))
 
 
 def test_without_a_key_agreement_is_still_given_and_one_rater_gets_means(rated, caplog):

@@ -32,6 +32,13 @@ def test_a_rate_has_wilsons_interval(hits):
     assert rate_estimate(np.array(hits, float)).interval == pytest.approx(expected, abs=1e-9)
 
 
+def test_a_rate_of_none_or_all_lies_within_its_interval():
+    """Otherwise the report shades a flawless group as weak."""
+    for count in range(1, 200):
+        assert rate_estimate(np.zeros(count)).interval[0] == 0
+        assert rate_estimate(np.ones(count)).interval[1] == 1
+
+
 def test_the_jackknife_of_a_mean_is_students_interval():
     values = TABLE[0, :10]
     found = jackknife_estimate(lambda rows: values[rows].mean(), np.arange(10))

@@ -8,7 +8,10 @@ import typer
 
 from hanbeol.cli.options import AsJson, Seed
 
-SYLLABLES_HELP = "as text, a text file or a glyph folder"
+SYLLABLES_HELP = "as text, a text file, a font or a glyph folder. May be repeated."
+Exclude = Annotated[
+    list[str] | None, typer.Option(metavar="TEXT", help=f"Syllables to leave out, {SYLLABLES_HELP}")
+]
 
 
 def _sample_size(text: str) -> int | None:
@@ -24,8 +27,10 @@ def evaluate(
         list[Path], typer.Argument(metavar="MADE...", help="Fonts or glyph folders. Several are compared.")
     ],
     truth: Annotated[Path | None, typer.Option(help="The true font or glyph folder.")] = None,
-    exclude: Annotated[str, typer.Option(help=f"Syllables to leave out, {SYLLABLES_HELP}.")] = "",
-    only: Annotated[str, typer.Option(help=f"The only syllables to score, {SYLLABLES_HELP}.")] = "",
+    exclude: Exclude = None,
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT", help=f"The only syllables to score, {SYLLABLES_HELP}")
+    ] = None,
     keep_references: Annotated[
         bool, typer.Option("--keep-references", help="Score a font's recorded references too.")
     ] = False,
@@ -45,7 +50,8 @@ def evaluate(
     size = _sample_size(sample)
     from hanbeol.evaluation import protocol, results, summary
 
-    results.check_outputs([exclude, only], output, table)
+    exclude, only = exclude or [], only or []
+    results.check_outputs([*made, truth or "", *exclude, *only], output, table)
     evaluation = protocol.evaluate(
         *made,
         truth=truth,

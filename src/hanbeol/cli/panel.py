@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from hanbeol.cli.evaluate import SYLLABLES_HELP
+from hanbeol.cli.evaluate import Exclude
 from hanbeol.cli.options import AsJson, Seed
 
 app = typer.Typer(help="Have people rate fonts blind.", no_args_is_help=True, rich_markup_mode=None)
@@ -29,7 +29,7 @@ def make(
         list[Path] | None, typer.Option(help=f"The true font or glyph folder, to measure against. {EACH}")
     ] = None,
     per_category: Annotated[int, typer.Option(min=1, help="Syllables from each of the ten categories.")] = 4,
-    exclude: Annotated[str, typer.Option(help=f"Syllables to leave out, {SYLLABLES_HELP}.")] = "",
+    exclude: Exclude = None,
     rare: Annotated[bool, typer.Option("--rare", help="Draw from all 11,172, not the common first.")] = False,
     key: KeyFile = None,
     neural: Annotated[bool, typer.Option(help="With a truth, LPIPS, which downloads a network once.")] = True,
@@ -46,7 +46,7 @@ def make(
         references=references,
         truth=truth,
         per_category=per_category,
-        exclude=exclude,
+        exclude=exclude or [],
         rare=rare,
         neural=neural,
         tesseract=tesseract,

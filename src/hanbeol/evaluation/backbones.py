@@ -18,8 +18,12 @@ def backbone(name: str) -> Any:
     try:
         import timm
         from huggingface_hub import hf_hub_download, try_to_load_from_cache
-    except (ImportError, RuntimeError) as error:  # The second is from a torchvision built for another torch.
+    except ImportError as error:
         raise HanbeolError(f'it needs the neural extra: pip install ".[neural]" ({error})') from error
+    except RuntimeError as error:
+        raise HanbeolError(
+            f"torchvision was built for another PyTorch: install the two together, from one index ({error})"
+        ) from error
     repository = f"timm/{name}"
     try:
         file = try_to_load_from_cache(repository, WEIGHTS)

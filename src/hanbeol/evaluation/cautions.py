@@ -1,6 +1,6 @@
 """What a reader of the figures should be told."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from hanbeol.evaluation.selection import Selection
 from hanbeol.evaluation.sources import Source
@@ -11,18 +11,30 @@ FID_FEATURES = 2048
 MOST_NAMED = 5
 
 
-def gaps(sources: Sequence[Source], truth: Source | None, only: str) -> Iterator[str]:
-    """A syllable that a font lacks is not scored, which would flatter that font if it went unsaid."""
-    expected = set(only or (truth.syllables if truth else "".join(source.syllables for source in sources)))
-    for source in [*sources, truth] if truth else sources:
+def dropped(sources: Iterable[Source]) -> Iterator[str]:
+    for source in sources:
         for item in source.dropped[:MOST_NAMED]:
             yield f"left out {item.file}: {item.reason}"
         if len(source.dropped) > MOST_NAMED:
             yield f"left out {len(source.dropped) - MOST_NAMED:,} more files of {source.path}"
+
+
+def gaps(
+    made: Sequence[Source], truths: Sequence[Source], left_out: Iterable[str], only: str = ""
+) -> Iterator[str]:
+    """A syllable that a font lacks is not judged, which would flatter that font if it went unsaid."""
+    if only:
+        expected = set(only)
+    elif truths:
+        expected = set.intersection(*(set(truth.syllables) for truth in truths))
+    else:
+        expected = set().union(*(source.syllables for source in made))
+    expected.difference_update(left_out)
+    for source in dict.fromkeys([*made, *truths]):
         if lacking := sorted(expected - set(source.syllables)):
             named = " ".join(lacking[:MOST_NAMED]) + " …" * (len(lacking) > MOST_NAMED)
             share = f"{len(lacking):,} of {len(expected):,}"
-            yield f"{source.path} lacks {share} syllables, which are not scored: {named}"
+            yield f"{source.path} lacks {share} syllables, which are left out: {named}"
 
 
 def flattery(sources: Sequence[Source], selection: Selection) -> Iterator[str]:

@@ -32,7 +32,9 @@ def rate_estimate(hits: NDArray[np.floating]) -> Estimate:
     count, rate = len(hits), float(hits.mean())
     pull = float(ndtri(UPPER_TAIL)) ** 2 / count
     centre, half = rate + pull / 2, (pull * rate * (1 - rate) + pull**2 / 4) ** 0.5
-    return Estimate(rate, (max((centre - half) / (1 + pull), 0), min((centre + half) / (1 + pull), 1)), count)
+    low, high = (centre - half) / (1 + pull), (centre + half) / (1 + pull)
+    # Exactly, or rounding would put 0% and 100% outside their own intervals.
+    return Estimate(rate, (low if rate > 0 else 0.0, high if rate < 1 else 1.0), count)
 
 
 def jackknife_estimate(statistic: Callable[[NDArray[np.intp]], float], rows: NDArray[np.intp]) -> Estimate:

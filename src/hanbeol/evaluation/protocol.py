@@ -11,8 +11,8 @@ from hanbeol.evaluation import cautions, scoring
 from hanbeol.evaluation.measures import PAIRED
 from hanbeol.evaluation.results import Baselines, Evaluation
 from hanbeol.evaluation.score import Score
-from hanbeol.evaluation.selection import Selection, named_syllables, select
-from hanbeol.evaluation.sources import FolderSource, FontSource, Source, distinct_names, open_source
+from hanbeol.evaluation.selection import Named, Selection, named_syllables, select
+from hanbeol.evaluation.sources import FontSource, Source, distinct_names, must_centre, open_source
 from hanbeol.evaluation.threads import side_by_side
 from hanbeol.files import StrPath
 from hanbeol.lettering import LABEL_FONT
@@ -27,8 +27,8 @@ MOST_FONTS = 16
 def evaluate(
     *made: StrPath,
     truth: StrPath | None = None,
-    exclude: StrPath = "",
-    only: StrPath = "",
+    exclude: Named = "",
+    only: Named = "",
     keep_references: bool = False,
     sample: int | None = 100,
     neural: bool = True,
@@ -37,8 +37,9 @@ def evaluate(
 ) -> Evaluation:
     """Score fonts or glyph folders, on the syllables that they and the truth all have.
 
-    `exclude` and `only` are syllables, a text file or a glyph folder. LPIPS and FID take `sample`
-    syllables. With None, they, Tesseract and the baselines take all. docs/evaluate.md has the rest.
+    `exclude` and `only` are syllables, a text file, a font or a glyph folder, or a list of those.
+    LPIPS and FID take `sample` syllables. With None, they, Tesseract and the baselines take all.
+    docs/evaluate.md has the rest.
     """
     if not 1 <= len(made) <= MOST_FONTS:
         raise HanbeolError(f"give from 1 to {MOST_FONTS} fonts or glyph folders, not {len(made)}")
@@ -50,7 +51,7 @@ def evaluate(
     every = [*sources, true] if true else sources
     references = "" if keep_references else "".join(source.references for source in sources)
     selection = select(every, references, left_out, wanted, sample, seed)
-    centre_each = isinstance(true, FolderSource) or not all(source.has_baseline for source in every)
+    centre_each = must_centre(sources, true)
     with stage("draw the glyphs, and score the baselines"):
         scores, whole_truth, baselines = _drawn(sources, true, selection, centre_each)
     with stage("measure"):
@@ -64,7 +65,11 @@ def evaluate(
             scoring.add_fid(others, baselines.truth, chars)
     else:
         scoring.rule_out(scores, ("lpips", "fid"), "the neural measures were switched off")
-    warnings = [*cautions.gaps(sources, true, wanted), *cautions.flattery(sources, selection)]
+    warnings = [
+        *cautions.dropped(every),
+        *cautions.gaps(sources, [true] if true else [], references + left_out, wanted),
+        *cautions.flattery(sources, selection),
+    ]
     warnings += cautions.small_sample(selection) if "fid" in scores[0].sets else ()
     for warning in warnings:
         log.warning("%s", warning)

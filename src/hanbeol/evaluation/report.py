@@ -61,6 +61,7 @@ def report(evaluation: Evaluation) -> str:
             for title, measures in (("Against the truth", PAIRED), ("By itself", UNPAIRED))
         },
         texts=_texts(evaluation),
+        text_width=specimens.WIDTH // 2,
         sheets=[_sheet(score, true, pictures) for score, pictures in zip(scores, heatmaps, strict=True)],
         scale=png_uri(specimens.heat(np.linspace([0], [1], 256).T, 1)),
         hottest=hottest,

@@ -87,12 +87,12 @@ class Evaluation:
         """Write the report, as one HTML file that needs no network."""
         from hanbeol.evaluation.report import report
 
-        check_outputs((), report=path)
+        check_outputs((source.path for source in self.sources), report=path)
         write_page(path, report(self))
 
     def save_csv(self, path: StrPath) -> None:
         """Write a row for each syllable of each font."""
-        check_outputs((), table=path)
+        check_outputs((source.path for source in self.sources), table=path)
         labels = "font", "syllable", "code", "category", "initial", "vowel", "final"
         rows = (row for score in self.scores for row in _glyph_rows(score))
         write_csv(path, (*labels, *GLYPH_MEASURES, "read_as", "error"), rows)
@@ -109,6 +109,8 @@ def check_outputs(
         path = Path(output)
         if path.suffix.lower() not in suffixes:
             raise HanbeolError(f"{path}: end the name of {what} with {suffixes[0]}")
+        if file := next((parent for parent in path.parents if os.path.isfile(parent)), None):  # noqa: PTH113
+            raise HanbeolError(f"cannot write {path}: {file} is a file, not a folder")
         if path.is_dir() or (path.exists() and any(map(path.samefile, inputs))):
             raise HanbeolError(
                 f"{path} is a folder or an input, and would be overwritten: choose another name"

@@ -1,6 +1,7 @@
 """Which syllables are scored, and which of them the slow measures get."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,9 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from hanbeol.errors import HanbeolError
-from hanbeol.evaluation.sources import Source
+from hanbeol.evaluation.sources import Source, open_source
 from hanbeol.files import StrPath
 from hanbeol.glyphs.folder import glyph_files
+from hanbeol.glyphs.fonts import FONT_SUFFIXES
 from hanbeol.glyphs.names import parse_name
 from hanbeol.hangul import KS_X_1001, SYLLABLES, is_syllable
 from hanbeol.hangul.categories import by_category
@@ -20,6 +22,11 @@ from hanbeol.text import read_text
 LEAST_SHARE = 0.05
 # Tesseract and the baselines are quicker than the networks, and take at least this many syllables.
 TESSERACT_SAMPLE, BASELINE_SAMPLE = 200, 1000
+# A mistyped folder with a Korean name must not pass for the syllables of that name.
+PATH = re.compile(r"\S*[/\\]\S*")
+
+Named = StrPath | Sequence[StrPath]
+"""One or several of: a text, a text file, a font and a glyph folder."""
 
 
 @dataclass(frozen=True)
@@ -39,18 +46,28 @@ class Selection:
     """A larger simple random one. It holds all of those."""
 
 
-def named_syllables(option: str, text: StrPath) -> str:
-    """Those of a text, of a text file or of a glyph folder's file names, each once."""
-    if os.path.isdir(text):  # noqa: PTH112 (Path's raises for a text that is too long for a name)
+def named_syllables(option: str, named: Named) -> str:
+    """Each once, in the order given. A glyph folder's are those of its file names."""
+    texts = [named] if isinstance(named, str | os.PathLike) else named
+    return "".join(dict.fromkeys(char for text in texts if text for char in _syllables_of(option, text)))
+
+
+def _syllables_of(option: str, text: StrPath) -> str:
+    # Path's methods raise for a text that is too long for a name.
+    if PATH.fullmatch(os.fspath(text)) and not os.path.exists(text):  # noqa: PTH110
+        raise HanbeolError(f"{option}: {text} does not exist. If these are syllables, leave out the slashes")
+    if Path(text).suffix.lower() in FONT_SUFFIXES:
+        return open_source(text).syllables
+    if os.path.isdir(text):  # noqa: PTH112
         names = filter(None, (parse_name(file.stem) for file in glyph_files(Path(text))))
         chars = "".join(char for char, _ in names)
     else:
         chars = read_text(text)
-    if text and not any(map(is_syllable, chars)):
+    if not any(map(is_syllable, chars)):
         raise HanbeolError(
-            f"{option} names no Hangul syllable: give syllables, a text file or a glyph folder"
+            f"{option} names no Hangul syllable: give syllables, a text file, a font or a glyph folder"
         )
-    return "".join(dict.fromkeys(filter(is_syllable, chars)))
+    return "".join(filter(is_syllable, chars))
 
 
 def select(

@@ -38,7 +38,7 @@ class Source(ABC):
 
     @property
     def name(self) -> str:
-        return self.path.absolute().name
+        return _as_text(self.path.absolute().name)
 
     def cells(self, chars: Sequence[str], centre_each: bool = False, side: int = SIDE) -> Cells:
         """Of some of `syllables`, framed together."""
@@ -113,10 +113,20 @@ def open_source(path: StrPath) -> Source:
     return source
 
 
+def must_centre(made: Sequence[Source], truth: Source | None) -> bool:
+    """Whether heights cannot be compared: a scan's depend on how it was cut, and tight crops have none."""
+    return isinstance(truth, FolderSource) or not all(source.has_baseline for source in made)
+
+
+def _as_text(name: str) -> str:
+    """A file name may hold bytes that are no text. As escapes, they still tell two such names apart."""
+    return name.encode(errors="backslashreplace").decode()
+
+
 def distinct_names(sources: Sequence[Source]) -> list[str]:
     """The files' names, or their paths where two names are equal, with a number where two paths are."""
     names = [source.name for source in sources]
     if len(set(names)) < len(names):
-        names = [str(source.path) for source in sources]
+        names = [_as_text(str(source.path)) for source in sources]
     uses = Counter(names)
     return [name if uses[name] == 1 else f"{name} ({number})" for number, name in enumerate(names, 1)]

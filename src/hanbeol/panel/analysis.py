@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from pydantic import TypeAdapter
 
+from hanbeol.errors import HanbeolError
 from hanbeol.evaluation.comparison import Comparison, compare
 from hanbeol.evaluation.intervals import Estimate, mean_estimate
 from hanbeol.evaluation.results import check_outputs
@@ -20,7 +21,7 @@ from hanbeol.panel.icc import Table
 from hanbeol.panel.key import Item, Key
 from hanbeol.panel.page import PAGE
 from hanbeol.panel.questionnaire import OVERALL, TYPEFACE, Questionnaire
-from hanbeol.panel.ratings import Ratings, read_ratings
+from hanbeol.panel.ratings import Ratings, holds_ratings, read_ratings
 from hanbeol.panel.summary import headline, sections
 from hanbeol.reporting.pages import render, write_page
 from hanbeol.reporting.tables import write_csv
@@ -168,6 +169,9 @@ class Analysis:
         """Refuse a name that would overwrite ratings, or the raters' page with what they must not know."""
         files = self.ratings.files
         check_outputs([*files, *(file.with_name(PAGE) for file in files)], report, table)
+        # `--csv round/*.csv` makes the first rater's file the output, and no input.
+        if table and holds_ratings(Path(table), self.questionnaire):
+            raise HanbeolError(f"{table} holds ratings, and would be overwritten: choose another name")
 
     def as_dict(self) -> dict[str, Any]:
         return TypeAdapter(dict[str, Any]).dump_python(

@@ -9,9 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from hanbeol.errors import HanbeolError
+from hanbeol.evaluation import cautions
 from hanbeol.evaluation.cells import Cells
-from hanbeol.evaluation.selection import named_syllables
-from hanbeol.evaluation.sources import FontSource, Source, distinct_names, open_source
+from hanbeol.evaluation.selection import Named, named_syllables
+from hanbeol.evaluation.sources import FontSource, Source, distinct_names, must_centre, open_source
 from hanbeol.files import StrPath
 from hanbeol.glyphs.frame import align
 from hanbeol.glyphs.glyph import CELL, INK_SIDE
@@ -37,7 +38,7 @@ def make(
     references: Paths = None,
     truth: Paths = None,
     per_category: int = 4,
-    exclude: StrPath = "",
+    exclude: Named = "",
     rare: bool = False,
     neural: bool = True,
     tesseract: bool = True,
@@ -55,10 +56,13 @@ def make(
         [opened(path) if path else None for path in _one_each(option, paths, len(fonts))]
         for option, paths in (("--references", references), ("--truth", truth))
     )
+    for warning in cautions.dropped(dict.fromkeys(filter(None, [*sources, *given, *truths]))):
+        log.warning("%s", warning)
     originals = choose_originals(sources, given, truths)
     left_out.update(*(source.references for source in sources))
     left_out.update(*(each.syllables for each in given if each), *(each.chars for each in originals if each))
-    chars = stratified_sample(_available(sources, truths, left_out), per_category, rare, seed)
+    available = _available(sources, [each for each in truths if each], left_out)
+    chars = stratified_sample(available, per_category, rare, seed)
     names = distinct_names(sources)
     scores = [measured(*pair, chars, neural, tesseract) for pair in zip(sources, truths, strict=True)]
     items = [
@@ -87,9 +91,8 @@ def _one_each(option: str, paths: Paths, count: int) -> Sequence[Path | None]:
     return [*named] * (count // len(named)) if named else [None] * count
 
 
-def _available(sources: Sequence[Source], truths: Sequence[Source | None], left_out: set[str]) -> set[str]:
-    """A syllable that a font lacks is not rated, which would flatter that font if it went unsaid."""
-    every = list(dict.fromkeys([*sources, *filter(None, truths)]))
+def _available(sources: Sequence[Source], truths: Sequence[Source], left_out: set[str]) -> set[str]:
+    every = list(dict.fromkeys([*sources, *truths]))
     shared = set.intersection(*(set(source.syllables) for source in every))
     if not shared:
         raise HanbeolError(f"no syllable is in all of {', '.join(str(source.path) for source in every)}")
@@ -98,19 +101,8 @@ def _available(sources: Sequence[Source], truths: Sequence[Source | None], left_
             f"all {len(shared):,} syllables are references or are excluded, so none is left to rate. "
             "--references takes what the fonts were made from, and --truth the whole original"
         )
-    wanted = set().union(*(source.syllables for source in every)) - left_out
-    for source in sources:
-        if source.dropped:
-            first = source.dropped[0]
-            log.warning(
-                "left out %d files of %s, such as %s: %s",
-                len(source.dropped),
-                source.path,
-                first.file,
-                first.reason,
-            )
-        if lacking := len(wanted - set(source.syllables)):
-            log.warning("%s lacks %s syllables, which are rated in no font", source.path, f"{lacking:,}")
+    for warning in cautions.gaps(sources, truths, left_out):
+        log.warning("%s", warning)
     return shared - left_out
 
 
@@ -123,7 +115,7 @@ def _pictures(sources: Sequence[Source], chars: str) -> list[list[str]]:
     fonts = [source for source in sources if isinstance(source, FontSource)]
     if len(fonts) == len(sources):
         return [_uris(_sharp_cells(font, chars)) for font in fonts]
-    centre_each = not all(source.has_baseline for source in sources)
+    centre_each = must_centre(sources, None)
     return [_uris(source.cells(chars, centre_each, SOFT_SIDE)) for source in sources]
 
 

@@ -6,12 +6,12 @@ from hanbeol.evaluation import scoring
 from hanbeol.evaluation.measures import PAIRED
 from hanbeol.evaluation.results import GLYPH_MEASURES
 from hanbeol.evaluation.score import Score
-from hanbeol.evaluation.sources import FolderSource, Source
+from hanbeol.evaluation.sources import Source, must_centre
 from hanbeol.hangul import KS_X_1001
 
 
 def measured(font: Source, truth: Source | None, chars: str, neural: bool, tesseract: bool) -> Score:
-    centre_each = isinstance(truth, FolderSource) or not (font.has_baseline and (truth or font).has_baseline)
+    centre_each = must_centre([font], truth)
     score = Score(font.name, chars, font.cells(chars, centre_each))
     scoring.add_consistency(score)
     scoring.add_reading(score)

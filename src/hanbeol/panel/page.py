@@ -48,7 +48,7 @@ class Round:
         with replacing(key_path) as draft:
             if page_path.exists() and self.key.items[0].id.encode() not in page_path.read_bytes():
                 raise HanbeolError(f"{page_path} is another page: choose another folder, or delete it")
-            draft.write_bytes(self.key.dumps().encode(errors="replace"))
+            draft.write_bytes(self.key.dumps().encode())
             write_page(page_path, self.page())
         return page_path, key_path
 

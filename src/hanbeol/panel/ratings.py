@@ -108,13 +108,22 @@ def _merged(answers: Iterable[Answer]) -> list[Answer]:
     return list(merged.values())
 
 
-def _answers(path: Path, is_named: bool, questionnaire: Questionnaire) -> Iterator[Answer]:
+def holds_ratings(path: Path, questionnaire: Questionnaire) -> bool:
+    return path.is_file() and bool(read_tables(path, _header_test(questionnaire)))
+
+
+def _header_test(questionnaire: Questionnaire) -> IsHeader:
     columns = _column_names(questionnaire)
 
     def is_header(cells: Sequence[str]) -> bool:
         found = {columns.get(_folded(cell)) for cell in cells}
         return "item" in found and not found.isdisjoint(questionnaire.keys)
 
+    return is_header
+
+
+def _answers(path: Path, is_named: bool, questionnaire: Questionnaire) -> Iterator[Answer]:
+    columns, is_header = _column_names(questionnaire), _header_test(questionnaire)
     tables = read_tables(path, is_header)
     if not tables:
         fault = f"it has no header with item, rater, {', '.join(questionnaire.keys)}"

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from hanbeol.evaluation.intervals import Estimate
 from hanbeol.evaluation.summary import aligned, probability
-from hanbeol.panel.agreement import Correlation
+from hanbeol.panel.agreement import FEWEST_SHARED, Correlation
 from hanbeol.panel.questionnaire import OVERALL
 
 if TYPE_CHECKING:
@@ -94,8 +94,13 @@ def _reliability(analysis: "Analysis") -> Section:
         estimates = map(_estimate, (found.icc_2_1, found.icc_2_k, found.kappa))
         rows.append([name, *estimates, _number(found.kendall_w.value if found.kendall_w else None)])
     note = f"Cronbach's α across the criteria is {_number(analysis.alpha)}."
+    if k := analysis.reliability[OVERALL].k:
+        note += f" ICC(2,k) is of the mean of {k:.3g} ratings, the harmonic mean over the items."
     if any(NONE in row for row in rows):
-        note += f" {NONE} is undefined: it takes two raters of the same items, and scores that vary."
+        note += (
+            f" {NONE} is undefined: it takes two raters of the same items ({FEWEST_SHARED} or more for κ), "
+            "and scores that vary."
+        )
     return Section("Agreement of the raters", note, ["", "ICC(2,1)", "ICC(2,k)", "weighted κ", "W"], rows)
 
 
