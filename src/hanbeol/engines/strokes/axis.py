@@ -40,7 +40,7 @@ def medial_axis(glyph: Glyph) -> NDArray[np.float32]:
     edge, inwards, radius = _chords(ink, solid)
 
     def fits(radius: NDArray[np.float32]) -> NDArray[np.bool_]:
-        ahead = radius[:, None] + np.float32([-0.5, 0, 0.5])
+        ahead = radius[:, None] + np.array([-0.5, 0, 0.5], np.float32)
         return _at(depth, edge[:, None] + inwards[:, None] * ahead).max(1) > FITS * radius - SLACK
 
     spans = fits(radius)
@@ -48,9 +48,8 @@ def medial_axis(glyph: Glyph) -> NDArray[np.float32]:
     beside = np.abs(edge[~spans, None] - (edge + inwards * radius)[spans]).argsort(1)[:, :NEIGHBOURS]
     radius[~spans] = np.median(radius[spans][beside], axis=1)
     keep = spans | fits(radius)
-    centres, radius, inwards, spans = (
-        values[keep] for values in (edge + inwards * radius, radius, inwards, spans)
-    )
+    radius, inwards, spans = radius[keep], inwards[keep], spans[keep]
+    centres = edge[keep] + inwards * radius
 
     chosen, weight = _spread(centres)
     centres = (centres - 1.5 - 1.5j) * PITCH + complex(*glyph.origin)

@@ -94,7 +94,8 @@ class StrokesEngine:
 def _extras(hand: Hand, exemplars: Exemplars, radius: float, pool: Executor) -> Inks:
     chars = hand.style.network.size.extras
     # An extra is the first of its three shapes.
-    shapes, points = (each[:, 0] for each in hand.skeletons(chars, pool))
+    shapes, points = hand.skeletons(chars, pool)
+    shapes, points = shapes[:, 0], points[:, 0]
     return ink(
         evened(chars, points, shapes, exemplars.topology, radius, hand.pen.rules_upright), shapes, exemplars
     )

@@ -22,10 +22,10 @@ UNEVEN = 0.05
 THINNEST, THICKEST = 0.62, 1.35
 # How much the very ends of a leg count when its move is smoothed, and the bow that is taken for noise.
 HOOKS, LEAST_BOW = 0.1, 4.0
-# A side is ruled if it is this long, and its slope is under this. Carrying may tilt it by the slack.
-RULED_LENGTH, RULED_SLOPE, RULED_SLACK = 14.0, 0.03, 9.0
-# A side of this length is no part of a curve, so it may have sloped more.
-LONG_SIDE = 90.0
+# A side is ruled if it is this long, and its slope is under one of these: between two corners, or not.
+RULED_LENGTH, CORNERED_SLOPE, CURVING_SLOPE, CORNER = 14.0, 0.14, 0.012, 0.5
+# It stays so unless carrying tilts it by this slope and these font units.
+RULED_SLOPE, RULED_SLACK = 0.03, 7.0
 # In radii: how far past its buried end a round pen's ink may reach.
 TUCKED = 0.8
 
@@ -106,16 +106,18 @@ def _field(pulls: NDArray[np.float64], source: Legs, moves: Points) -> Points:
     A sample's stiffness is the linear map `v + bias * conj(v)`, so their sum has a simple inverse.
     """
     bias = -(unit(np.gradient(source.centres, axis=1)) ** 2) * (1 - SLIDING) / (1 + SLIDING)
-    bias[np.ix_(~source.is_ring, [0, -1])] *= source.buried[~source.is_ring]
+    bias[np.ix_(~source.is_ring, np.array([0, -1]))] *= source.buried[~source.is_ring]
     force, total = (moves + bias.ravel() * moves.conj()) @ pulls.T, pulls @ bias.ravel()
     return (force - total * force.conj()) / (1 - np.abs(total) ** 2)
 
 
 def _rule(heights: NDArray[np.float64], places: NDArray[np.float64], sides: Points, ahead: Indices) -> None:
     """Make the sides that were level so again, unless their leg now slopes. `heights` is [copies, points]."""
+    is_corner = np.abs(np.angle(sides[ahead] * sides.conj())) > CORNER
+    # An edge that merely passes through the level as part of a curve must stay, or the curve would kink.
+    slopes = np.where(is_corner & is_corner[ahead.argsort()], CORNERED_SLOPE, CURVING_SLOPE)
     level = np.flatnonzero(
-        (np.abs(sides.real) > RULED_LENGTH)
-        & (np.abs(sides.imag) < RULED_SLOPE * np.abs(sides.real) * np.where(np.abs(sides) > LONG_SIDE, 3, 1))
+        (np.abs(sides.real) > RULED_LENGTH) & (np.abs(sides.imag) < slopes * np.abs(sides.real) + 0.3)
     )
     # A side may come in several edges, each of which starts where the last one ended.
     breaks = np.flatnonzero(ahead[level[:-1]] != level[1:]) + 1

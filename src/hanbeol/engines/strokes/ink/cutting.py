@@ -5,6 +5,9 @@ them, and a curve carries on as it was going: across a side that is a straight l
 a cap. So no crumb of the neighbour comes along, and no notch is left.
 """
 
+import cmath
+import math
+
 import numpy as np
 import shapely
 from numpy.typing import NDArray
@@ -18,6 +21,8 @@ from hanbeol.typeface.curves import Indices, Points, Polygons, fit_outlines, nei
 SHORTEST, CORNER_REACH = 0.8, 1.3
 # In radians: a hollow that turns this much is such a corner, and a smaller bend in a bridge is noise.
 HOLLOW, STRAIGHT = 0.3, 0.14
+# A bridge that turns more than this goes round the end of a stroke.
+END_TURN = 0.72 * math.pi
 # In radii: how far a hidden end reaches into the stroke that hid it, before its cap.
 HIDDEN_END = 0.45
 BRIDGE_POINTS, TOLERANCE = 9, 2.0
@@ -144,14 +149,16 @@ def _bridged(runs: list[Run], radius: float, is_square: bool) -> list[Run]:
 def _bridge(
     end: complex, leaving: complex, start: complex, entering: complex, radius: float, is_square: bool
 ) -> Run:
-    turn = np.angle(leaving / entering * 1j**-1) + np.pi / 2
-    if turn > 0.72 * np.pi:
-        # An end. Its two sides are first made equally long.
-        outwards = unit(np.array(leaving - entering))
-        lead = ((start - end) * outwards.conjugate()).real
-        reach = HIDDEN_END * radius + is_square * abs(((start - end) * outwards.conjugate()).imag) / 2
-        end, start = end + outwards * (reach + max(lead, 0)), start + outwards * (reach - min(lead, 0))
-        leaving, entering, turn = outwards, -outwards, np.pi
+    # To the right, from a quarter turn the other way.
+    turn = cmath.phase(leaving * entering.conjugate() * -1j) + math.pi / 2
+    if turn > END_TURN:
+        outwards = cmath.rect(1, cmath.phase(leaving - entering))
+        apart = (start - end) / outwards
+        reach = HIDDEN_END * radius + is_square * abs(apart.imag) / 2
+        # The two sides of the end are made equally long.
+        end += outwards * (reach + max(apart.real, 0))
+        start += outwards * (reach - min(apart.real, 0))
+        leaving, entering, turn = outwards, -outwards, math.pi
         if is_square:
             return np.array([end, start]), np.ones(2, bool)
     chord = start - end

@@ -51,8 +51,8 @@ class Edge:
         np.add.at(held, (contour, owners), lengths * (misses < NEAR * legs.radius + 4)[rows, owners])
         owners = (costs + 1e4 * (held < FOOTHOLD * legs.radius)[contour]).argmin(1)
 
-        def total(values: NDArray[np.floating]) -> NDArray[np.floating]:
-            return np.bincount(owners, lengths * values, len(legs.radius))
+        def total(values: NDArray[np.floating]) -> NDArray[np.float64]:
+            return np.bincount(owners, lengths * values, len(legs.radius)).astype(float)
 
         strays = (misses / (STRAY * legs.radius + STRAY_SLACK))[rows, owners]
         exposed = _exposed(legs) + legs.radius

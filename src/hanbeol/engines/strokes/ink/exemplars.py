@@ -23,6 +23,8 @@ from hanbeol.typeface.curves import Indices, pairs
 PLAIN, PLAIN_LETTER = 1.6, 0.8
 # Of the squared differences in direction, in the logarithms of length and radius, and in place.
 DIRECTION, LENGTH, WEIGHT, PLACE = 2.0, 0.22, 1.0, 0.8
+# Of the squared distances between the ends, in ems. A stroke is finished to suit its place in the syllable.
+SETTING = 0.8
 # Of a free end where the source's was hidden, and of the reverse.
 UNSEEN_END, SPARE_END = 0.3, 0.08
 # Of a leg's flaws, of each bridge in the cut, and of each further piece in a jamo.
@@ -30,7 +32,7 @@ FLAW, BRIDGE, PIECE = 1.4, 0.05, 0.6
 # Of a ruled leg in the place of a free one, or the reverse.
 RULED = 0.2
 # A reference's leg is measured, not guessed, so it counts as ruled only within this share of the usual stray.
-STRICT = 0.45
+STRICT = 0.55
 ATTEMPTS = 6
 
 
@@ -139,6 +141,7 @@ def _traits(legs: Legs, rows: Indices) -> NDArray[np.float32]:
         LENGTH**0.5 * np.log(length),
         WEIGHT**0.5 * np.log(legs.radius[rows]),
         PLACE**0.5 * pairs(places),
+        SETTING**0.5 * pairs(knots[..., [0, -1]]) / 1000,
         RULED**0.5 * (np.abs(pairs(knots[..., -1] - knots[..., 0])) < 1e-6),
     )
     return np.hstack([each.reshape(len(rows), -1) for each in traits]).astype(np.float32)

@@ -15,7 +15,7 @@ from hanbeol.engines.strokes.topology import Topology, atoms
 from hanbeol.typeface.curves import Indices
 
 LEG, RING = "leg", "ㅇ"
-WITHIN = {
+WITHIN: dict[str, dict[str, tuple[int, ...]]] = {
     "ㄷ": {"ㄴ": (1, 2)},
     "ㄹ": {"ㄱ": (0, 1), "ㄷ": (2, 3, 4), "ㄴ": (3, 4)},
     "ㅁ": {"ㄱ": (1, 2), "ㄴ": (0, 3)},
@@ -36,7 +36,9 @@ Motif = tuple[str, tuple[int, ...]]
 def motifs(shape: int, topology: Topology) -> list[Motif]:
     """Each with the legs of the shape that make it."""
     leg_of, in_ring = topology.leg_of[shape], topology.in_ring[shape]
-    found = [(RING if in_ring[leg_of == leg].any() else LEG, (leg,)) for leg in range(leg_of.max() + 1)]
+    found: list[Motif] = [
+        (RING if in_ring[leg_of == leg].any() else LEG, (leg,)) for leg in range(leg_of.max() + 1)
+    ]
     for atom in atoms(topology.letters[shape]):
         found += [(name, tuple(atom.first_leg + leg for leg in legs)) for name, legs in _groups(atom.letter)]
     return found

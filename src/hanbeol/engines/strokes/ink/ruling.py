@@ -11,7 +11,7 @@ from hanbeol.typeface.curves import Indices
 
 # A leg is ruled if it strays from the level or the upright by less than this share of its length,
 # plus this many font units.
-STRAY, SLACK = 0.05, 10.0
+STRAY, SLACK = 0.04, 9.0
 # An end is welded to a crossing leg that it falls short of, or passes, by less than these shares of
 # that leg's radius. One that passes farther is meant to.
 WELD, OVERSHOOT = 1.25, 0.55

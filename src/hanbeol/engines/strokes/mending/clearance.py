@@ -13,7 +13,8 @@ from hanbeol.engines.strokes.network import EMPTY, FIRST_VOWEL
 from hanbeol.engines.strokes.topology import Topology, atoms
 from hanbeol.hangul import FLAT_VOWELS, UPRIGHT_VOWELS, VOWELS
 
-Shapes, Rows = NDArray[np.int64], NDArray[np.intp]
+Shapes = NDArray[np.int64]
+Rows = NDArray[np.intp]
 Gaps = dict[str, tuple[float, float]]
 
 # For each kind of meeting: the paper that it should have, and the least that references can talk it down to.
@@ -40,7 +41,7 @@ class Meeting(NamedTuple):
 
 def gaps_of(references: Points, shapes: Shapes, topology: Topology) -> Gaps:
     """For each kind of meeting, the least and the most paper that this style has there."""
-    rooms = defaultdict(list)
+    rooms = defaultdict[str, list[float]](list)
     for meeting in _meetings(references, shapes, topology):
         rooms[meeting.kind] += meeting.room[np.isfinite(meeting.room)].tolist()
     gaps = dict(STRICT)

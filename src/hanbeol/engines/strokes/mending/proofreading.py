@@ -115,7 +115,7 @@ class Proofreader:
         ]
 
     def _inks_of(self, rows: Indices) -> Inks:
-        return np.where(self.parts.choices[rows] >= 0, self.inks[self.parts.choices[rows]], None)
+        return np.where(self.parts.choices[rows] >= 0, self.inks[self.parts.choices[rows]], np.array(None))
 
     def _score(self, rows: Indices) -> None:
         if len(rows):
@@ -152,5 +152,6 @@ def _pictures(inks: Inks, offsets: NDArray[np.floating]) -> list[Glyph]:
         cv2.fillPoly(pictures[part // 3], contours[first:last], 255, shift=4)
     # OpenCV fills the pixels that an edge touches too, which would thicken a thin pen.
     return [
-        Glyph("", cv2.erode(picture, np.ones((2, 2), np.uint8)), (0, 0), 1, None, "") for picture in pictures
+        Glyph("", np.asarray(cv2.erode(picture, np.ones((2, 2), np.uint8)), np.uint8), (0, 0), 1, None, "")
+        for picture in pictures
     ]
