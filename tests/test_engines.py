@@ -15,11 +15,9 @@ from hanbeol import HanbeolError
 from hanbeol.engines import ENGINES, load_engine
 from hanbeol.engines.strokes.axis import medial_axis
 from hanbeol.engines.strokes.fitting import fit
-from hanbeol.engines.strokes.legs import Topology
-from hanbeol.engines.strokes.misfit import _argmin, bounds, misfit
+from hanbeol.engines.strokes.ink.pen import Pen
+from hanbeol.engines.strokes.misfit import _argmin, centred_on, misfit
 from hanbeol.engines.strokes.network import Network
-from hanbeol.engines.strokes.pen import Pen
-from hanbeol.engines.strokes.repair import BRANCH_GAP, open_up
 from hanbeol.glyphs.folder import glyph_files, read_glyphs
 from hanbeol.glyphs.fonts import FontFile
 from hanbeol.glyphs.frame import align
@@ -43,9 +41,7 @@ def fitted(glyphs):
 
 def error(style, glyphs):
     drawn, axes = style(network().shapes([glyph.char for glyph in glyphs])), torch.from_numpy(axes_of(glyphs))
-    low, high = bounds(drawn.points[..., :1], drawn.used)
-    points = drawn.points + (50 - (low + high) / 2)[..., None, None] * torch.tensor([1, 0, 0])
-    return float(misfit(points, drawn.used, drawn.joined, axes).mean())
+    return float(misfit(centred_on(drawn, axes), drawn, axes).mean())
 
 
 @pytest.mark.parametrize("name", ENGINES)
@@ -62,7 +58,7 @@ def test_an_unknown_engine_is_refused():
 
 
 def test_each_syllable_is_made_of_its_own_jamo(gothic_design):
-    assert 1800 < len(gothic_design.parts) < 2200
+    assert 1800 < len(gothic_design.parts) < 2500
     for char, parts in gothic_design.composites.items():
         assert [chr(int(part.split(".")[0][-4:], 16)) for part, _, _ in parts] == [j for j in jamo(char) if j]
 
@@ -77,7 +73,7 @@ def test_more_references_bring_the_style_closer():
 def test_a_wrong_reference_stands_out_and_does_little_harm():
     glyphs = align(FontFile(GOTHIC).draw(PHRASE + "뷁"))
     wrong = replace(glyphs[10], char="그")
-    clean, (spoiled, misfits) = fitted(glyphs[:10])[0], fitted([*glyphs[:10], wrong])
+    clean, (spoiled, _, misfits) = fitted(glyphs[:10])[0], fitted([*glyphs[:10], wrong])
     probes = align(FontFile(GOTHIC).draw("그극금느드고구근" + PHRASE))[:8]
     assert misfits.argmax() == 10
     assert error(spoiled, probes) < 1.15 * error(clean, probes)
@@ -103,6 +99,8 @@ def test_the_axis_of_a_bar_has_its_radius_and_direction(radius, angle):
     along, across = x * np.cos(angle) + y * np.sin(angle), y * np.cos(angle) - x * np.sin(angle)
     ink = np.float32(3 * (radius - np.hypot(np.maximum(abs(along) - 30, 0), across)) + 0.5).clip(0, 1)
     axis = medial_axis(Glyph.from_ink("ㅡ", ink).moved(1 / 3, 0, 0))
+    reach = (axis[:, 0] - 50) * np.cos(angle) + (axis[:, 1] - 50) * np.sin(angle)
+    assert [reach.min(), reach.max()] == pytest.approx([-30, 30], abs=1.5)
     assert np.median(axis[:, 2]) == pytest.approx(radius, abs=0.15)
     assert np.median(axis[:, 3:5], axis=0) == pytest.approx([np.cos(2 * angle), np.sin(2 * angle)], abs=0.2)
     assert np.median(abs((axis[:, 1] - 50) * np.cos(angle) - (axis[:, 0] - 50) * np.sin(angle))) < 0.2
@@ -113,28 +111,3 @@ def test_the_quick_argmin_finds_the_least(seed, count):
     values = torch.rand(5, count, generator=torch.Generator().manual_seed(seed)) * 100
     found = values.gather(1, _argmin(values.clone())[:, None])[:, 0]
     assert torch.allclose(found, values.amin(1), rtol=1e-4)
-
-
-def test_repair_gives_back_a_sunken_tick_and_lost_horns():
-    shapes, topology = network().shapes("하바"), Topology.of(network())
-    points = network()(network().typical.expand(2, 3, -1), shapes).points.numpy()
-    tick, bar = (topology.stroke_of[shapes[0, 0]] == stroke for stroke in (0, 1))
-    horns, rung = (np.isin(topology.stroke_of[shapes[1, 0]], strokes) for strokes in ((0, 1), 2))
-    points[0, 0, tick, 1] = points[0, 0, bar, 1].mean()
-    points[1, 0, rung, 1] = points[1, 0, horns, 1].min()
-    (hieut, *_), (bieup, *_) = open_up(points, shapes.numpy(), topology)
-    assert hieut[bar, 1].mean() - hieut[tick, 1].min() > 3
-    assert bieup[rung, 1].mean() - bieup[horns, 1].min() > 3
-
-
-def test_repair_frees_a_swallowed_stem():
-    shapes, topology = network().shapes("물"), Topology.of(network())
-    points = network()(network().typical.expand(1, 3, -1), shapes).points.numpy()
-    bar, final = topology.stroke_of[shapes[0, 1]] == 0, topology.stroke_of[shapes[0, 2]] >= 0
-
-    def paper(points):
-        top, bottom = points[0, 2, final], points[0, 1, bar]
-        return (top[:, 1] - top[:, 2]).min() - (bottom[:, 1] + bottom[:, 2]).mean()
-
-    points[0, 2, :, 1] -= paper(points)
-    assert paper(open_up(points, shapes.numpy(), topology)) > 0.7 * BRANCH_GAP

@@ -21,6 +21,8 @@ from hanbeol.typeface.curves import Indices, Points, Polygons, fit_outlines, nei
 SHORTEST, CORNER_REACH = 0.8, 1.3
 # In radians: a hollow that turns this much is such a corner, and a smaller bend in a bridge is noise.
 HOLLOW, STRAIGHT = 0.3, 0.14
+# In radii: how much longer a bridge may be, to spare a radian of turning.
+TURNING = 1.3
 # A bridge that turns more than this goes round the end of a stroke.
 END_TURN = 0.72 * math.pi
 # In radii: how far a hidden end reaches into the stroke that hid it, before its cap.
@@ -29,6 +31,8 @@ BRIDGE_POINTS, TOLERANCE = 9, 2.0
 # A cut must cover this share of each leg. At most this share of it may lie farther from them than
 # so many radii and font units: a serif does, and a blot or a wrong bridge is more.
 COVERS, SURPLUS, ROOM, SLACK = 0.8, 0.05, 1.15, 5.0
+# In radii: ink that is less than twice this wide is a burr that a bridge has left.
+BURR = 0.14
 
 Run = tuple[Points, NDArray[np.bool_]]
 
@@ -78,8 +82,10 @@ def _checked(contours: list[NDArray[np.float64]], legs: Legs) -> shapely.Geometr
     rings = [shapely.linearrings(contour) for contour in contours if len(contour) > 3]
     filled = shapely.buffer(shapely.polygons(rings), 0)
     is_hole = shapely.is_ccw(rings)
+    whole = shapely.difference(*(shapely.union_all(filled[which]) for which in (~is_hole, is_hole)))
+    burr = BURR * legs.radius.min()
     blobs = shapely.get_parts(
-        shapely.difference(*(shapely.union_all(filled[f]) for f in (~is_hole, is_hole)))
+        whole.buffer(-burr, join_style="mitre").buffer(burr, join_style="mitre", mitre_limit=3)
     )
     blobs = blobs[shapely.area(blobs) > 0]
     centres = shapely.points(pairs(legs.centres[:, 2:-2:2].ravel()))
@@ -126,7 +132,9 @@ def _bridged(runs: list[Run], radius: float, is_square: bool) -> list[Run]:
     gaps = starts - ends[:, None]
     # With ink on the right, a bridge goes ahead or turns right.
     wrong_way = (gaps * leaving.conj()[:, None]).imag.clip(0) + (-gaps * entering.conj()).imag.clip(0)
-    costs, following = np.abs(gaps) + 3 * wrong_way, {}
+    # Where a neighbour crossed, the sides go on through it rather than close on either side of it.
+    turns = np.abs(np.angle(entering * leaving.conj()[:, None]))
+    costs, following = np.abs(gaps) + 3 * wrong_way + TURNING * radius * turns, {}
     for _ in runs:
         end, start = map(int, np.unravel_index(costs.argmin(), costs.shape))
         following[end], costs[end], costs[:, start] = start, np.inf, np.inf

@@ -1,6 +1,6 @@
 """The groups of legs whose ink can be carried from one jamo to another.
 
-A motif is a simple jamo, whole or as it lies within a relative, or else a single leg. Legs are
+A motif is a jamo, whole or as it lies within a relative or a compound, or else a single leg. Legs are
 numbered as `jamo` draws them.
 """
 
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from hanbeol.engines.strokes import jamo
 from hanbeol.engines.strokes.topology import Topology, atoms
+from hanbeol.hangul.coverage import HALVES
 from hanbeol.typeface.curves import Indices
 
 LEG, RING = "leg", "ㅇ"
@@ -41,6 +42,8 @@ def motifs(shape: int, topology: Topology) -> list[Motif]:
     ]
     for atom in atoms(topology.letters[shape]):
         found += [(name, tuple(atom.first_leg + leg for leg in legs)) for name, legs in _groups(atom.letter)]
+    if topology.letters[shape] in HALVES:
+        found.append((topology.letters[shape], tuple(range(leg_of.max() + 1))))
     return found
 
 

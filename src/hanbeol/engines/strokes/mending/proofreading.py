@@ -26,14 +26,13 @@ from hanbeol.typeface.design import EM_MIDDLE
 # From rows of SYLLABLES and the roles wanted [rows, 3], to each redrawing's ink [redrawings, rows, 3].
 Redraw = Callable[[Indices, NDArray[np.bool_]], Inks]
 
-# The natural log of the reader's probability for the right jamo, below which a part is redrawn.
-SURE = np.log(0.85)
-# Its negative, above which a syllable is doubtful.
-DOUBTFUL = -np.log(0.5)
+# Natural logs of the reader's probability for the right jamo. Below the first, a shared part is redrawn and
+# a syllable is doubtful. Below the second, a single syllable is redrawn.
+WRONG, SURE = np.log(0.5), np.log(0.8)
 # Suspects are read in rounds, as each shows where to look next.
 ROUNDS = 4
 # A redrawing must gain this much of it, and this much more than the one before it.
-LEAST_GAIN, FURTHER_GAIN = 0.1, 0.08
+LEAST_GAIN, FURTHER_GAIN = 0.12, 0.25
 # A picture's side in pixels, and in font units.
 SIDE, SPAN = 192, 1500.0
 SYLLABLES_AT_ONCE = 128
@@ -69,14 +68,14 @@ class Proofreader:
         doubt = np.where(
             np.isnan(self.scores[:, 0]), expected_doubt(self.parts, self.scores), -self.scores.min(1)
         )
-        return np.flatnonzero(doubt > DOUBTFUL)
+        return np.flatnonzero(doubt > -WRONG)
 
     def _mend_shared(self, read_rows: Indices, most: int) -> None:
         choices, scores = self.parts.choices[read_rows], self.scores[read_rows]
         counts = np.bincount(choices[choices >= 0], minlength=len(self.inks))
-        weak = np.bincount(choices[choices >= 0], scores[choices >= 0] < SURE, len(self.inks))
+        weak = np.bincount(choices[choices >= 0], scores[choices >= 0] < WRONG, len(self.inks))
         # A part that most of its syllables read well is not to blame.
-        places, roles = np.nonzero((scores < SURE) & (choices >= 0) & (2 * weak >= counts)[choices])
+        places, roles = np.nonzero((scores < WRONG) & (choices >= 0) & (2 * weak >= counts)[choices])
         order = scores[places, roles].argsort(kind="stable")
         firsts = np.sort(np.unique(choices[places, roles][order], return_index=True)[1])[:most]
         rows, roles = read_rows[places[order[firsts]]], roles[order[firsts]]
