@@ -27,7 +27,8 @@ TURNING = 1.3
 END_TURN = 0.72 * math.pi
 # In radii: how far a hidden end reaches into the stroke that hid it, before its cap.
 HIDDEN_END = 0.45
-BRIDGE_POINTS, TOLERANCE = 9, 2.0
+# In font units: curves through a piece are this loose, which takes out the grain of its picture.
+BRIDGE_POINTS, TOLERANCE = 9, 2.6
 # A cut must cover this share of each leg. At most this share of it may lie farther from them than
 # so many radii and font units: a serif does, and a blot or a wrong bridge is more.
 COVERS, SURPLUS, ROOM, SLACK = 0.8, 0.05, 1.15, 5.0

@@ -8,7 +8,7 @@ from hanbeol.typeface.curves import Polygons, fit_outlines, neighbours
 from hanbeol.typeface.design import Outline
 
 # In font units: the tolerance of the curves, that of the polygons, and their longest edge.
-TOLERANCE, SIMPLIFY, LONGEST_EDGE = 1.5, 0.24, 45.0
+TOLERANCE, SIMPLIFY, LONGEST_EDGE = 2.0, 0.24, 45.0
 # In radians: a polygon's sharper turns are corners.
 CORNER = 0.6
 # In square font units: a smaller hole is a sliver between strokes, and a smaller island a speck.
