@@ -15,7 +15,8 @@ from hypothesis import strategies as st
 from specimens import BOLD, GOTHIC, MYEONGJO, PHRASE, overlap, picture, shape, write_glyphs
 
 import hanbeol
-from hanbeol.engines.strokes.correcting import Correction
+from hanbeol.engines.strokes.budget import BUDGETS
+from hanbeol.engines.strokes.correcting import Correction, tuned
 from hanbeol.engines.strokes.following import Followed
 from hanbeol.engines.strokes.forms import DOTS, FORMS, in_forms, places
 from hanbeol.engines.strokes.hand import Hand
@@ -74,7 +75,7 @@ def mark(line):
 
 def hand_of(glyphs):
     with ThreadPoolExecutor(1) as pool:
-        return Hand.of(network(), glyphs, 0, 0, pool)
+        return Hand.of(network(), glyphs, BUDGETS["fast"], 0, pool)
 
 
 @given(st.floats(35, 65), st.floats(-12, 12), st.floats(1.8, 4), st.sampled_from([50, 30]))
@@ -170,7 +171,9 @@ def test_a_correction_reaches_kindred_syllables_unless_its_reference_is_poor():
 
     def drop(misfit):
         followed = Followed([], found, torch.tensor([misfit, 1, 1, 1, 1]))
-        correction = Correction(network(), shapes, drawn.points, followed, torch.zeros(5, dtype=bool), 0)
+        correction = Correction(
+            network(), network().kinship(), shapes, drawn.points, followed, torch.zeros(5, dtype=bool), 0
+        )
         return (correction(before.points, others) - before.points)[:2, 2, :16, 1].mean(1)
 
     (near, far), (distrusted, _) = drop(1.0), drop(2.5)
@@ -189,3 +192,18 @@ def test_a_wrong_reference_lends_no_ink():
     ]
     assert sources
     assert 10 not in sources
+
+
+def test_many_references_show_which_jamo_matters_to_which():
+    shapes, drawn = typical(random.Random(0).sample(SYLLABLES, 100))
+    jamo, is_loose, found = network().jamo(shapes), torch.zeros(100, dtype=bool), drawn.points.clone()
+    # A habit that few fonts have: the final's height follows the initial.
+    found[:, 2, :, 1] += 4 * torch.sin(7.0 * jamo[:, :1])
+    seen = departures(drawn.points, found, drawn.used, is_loose)
+    before, after = (
+        tuned(network(), shapes, Followed([], found, torch.ones(100)), is_loose, steps).unexplained(
+            jamo, seen, 0.004
+        )
+        for steps in (0, 10)
+    )
+    assert after < before - 0.02

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from specimens import BOLD, PHRASE, run, write_glyphs
 
 import hanbeol
+from hanbeol.engines.strokes.budget import BUDGETS
 from hanbeol.engines.strokes.hand import Hand
 from hanbeol.engines.strokes.ink.inking import ink
 from hanbeol.engines.strokes.ink.outlining import outlines
@@ -109,7 +110,7 @@ def test_specks_and_slivers_go():
 @pytest.fixture(scope="module")
 def drawn():
     with ThreadPoolExecutor(2) as pool:
-        hand = Hand.of(network(), align(FontFile(BOLD).draw(PHRASE)), 0, 0, pool)
+        hand = Hand.of(network(), align(FontFile(BOLD).draw(PHRASE)), BUDGETS["fast"], 0, pool)
         shapes, points = hand.skeletons(SYLLABLES, pool)
     return hand, points, shapes
 

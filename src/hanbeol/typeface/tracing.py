@@ -1,6 +1,7 @@
 """Trace glyph images into outlines: contours of the grey ink, their corners, then curves."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import contourpy
 import cv2
@@ -49,6 +50,8 @@ def angularity(glyphs: Sequence[Glyph]) -> float:
     return in_corners / total
 
 
+# An engine and the compiler both trace the references.
+@lru_cache(maxsize=256)
 def polygons(glyph: Glyph) -> tuple[Points, NDArray[np.bool_], Indices]:
     """The points of a glyph's contours, clockwise around ink; which are corners; and each contour's count."""
     pixel, pen = glyph.pitch * EM_PER_CELL, pen_width(glyph.pixels > 127)

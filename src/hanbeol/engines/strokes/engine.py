@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import torch
 
 from hanbeol.engines import DEFAULT_EFFORT
+from hanbeol.engines.strokes.budget import BUDGETS
 from hanbeol.engines.strokes.extras import evened, usual_radius
 from hanbeol.engines.strokes.hand import Hand
 from hanbeol.engines.strokes.ink.exemplars import Exemplars
@@ -36,22 +36,6 @@ from hanbeol.typeface.design import Design
 MOST_THREADS = 4
 
 
-class Budget(NamedTuple):
-    references: int
-    """The most that the style is fitted to. With each jamo seen in each layout, more change little."""
-    exemplars: int
-    """The most that give their ink."""
-    retries: int
-    """Further starts for the references that are hard to follow."""
-    suspects: int
-    """The syllables that are read back, besides one for each part."""
-    redrawn: int
-    """The most shared parts, and the most single syllables, that are redrawn."""
-
-
-BUDGETS = {"fast": Budget(320, 160, 40, 1024, 150), "best": Budget(1000, 1000, 2400, len(SYLLABLES), 1200)}
-
-
 @dataclass(frozen=True)
 class StrokesEngine:
     network: Network
@@ -63,7 +47,7 @@ class StrokesEngine:
                 hand = Hand.of(
                     self.network,
                     _most_varied(references, budget.references, seed),
-                    budget.retries,
+                    budget,
                     seed,
                     pool,
                 )

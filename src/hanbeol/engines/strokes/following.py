@@ -1,5 +1,7 @@
 """Follow each reference's own strokes: find the writer's letterforms, and a skeleton along the ink."""
 
+import math
+from concurrent.futures import Executor
 from itertools import groupby
 from typing import NamedTuple
 
@@ -8,14 +10,14 @@ from torch import Tensor
 
 from hanbeol.engines.strokes.forms import DOTS, FORMS, Form, in_forms, places
 from hanbeol.engines.strokes.network import Network
-from hanbeol.engines.strokes.registering import register
+from hanbeol.engines.strokes.registering import STEPS, Registered, register
 from hanbeol.engines.strokes.style import AFFINE, placed
 from hanbeol.engines.strokes.topology import Topology
 
 # A form is tried on this many references. It must lower their mean cost by the gain, and their total
 # by the doubt besides.
 TRIAL, GAIN, DOUBT = 6, 0.004, 0.012
-TRIAL_STEPS = 22
+TRIAL_STEPS, BATCH = 22, 56
 # A reference whose cost is this many times the median is tried again from other starts.
 POOR = 1.06
 # In standard deviations of an affine departure: how far each part of a new start is thrown.
@@ -30,17 +32,17 @@ class Followed(NamedTuple):
 
 
 def follow(
-    network: Network, shapes: Tensor, start: Tensor, axes: Tensor, retries: int, seed: int
+    network: Network, shapes: Tensor, start: Tensor, axes: Tensor, retries: int, seed: int, pool: Executor
 ) -> Followed:
     """From the style's skeleton of each reference. `retries` is the most further starts in all."""
-    tracker = _Tracker(network, Topology.of(network), shapes, axes)
+    tracker = _Tracker(network, Topology.of(network), shapes, axes, pool)
     forms = tracker.best_forms(start)
     start = tracker.formed(start, torch.arange(len(start)), forms)
-    points, misfits, costs = register(network, shapes, start, axes, has_joints=DOTS not in forms)
+    points, misfits, costs = tracker.register(torch.arange(len(start)), start, STEPS, DOTS not in forms)
     poor = costs.argsort(descending=True)[: min(int((costs > POOR * costs.median()).sum()), retries // 4)]
     if len(poor):
         rows, starts = (each[:retries] for each in tracker.other_starts(start, poor, forms, retries, seed))
-        again = register(network, shapes[rows], starts, axes[rows], has_joints=DOTS not in forms)
+        again = tracker.register(rows, starts, STEPS, DOTS not in forms)
         for trial, row in enumerate(rows.tolist()):
             if again.costs[trial] < costs[row] - DOUBT:
                 points[row], misfits[row], costs[row] = (values[trial] for values in again)
@@ -52,6 +54,15 @@ class _Tracker(NamedTuple):
     topology: Topology
     shapes: Tensor
     axes: Tensor
+    pool: Executor
+
+    def register(self, rows: Tensor, starts: Tensor, steps: int, has_joints: bool) -> Registered:
+        def batch(own: Tensor, start: Tensor) -> Registered:
+            return register(self.network, self.shapes[own], start, self.axes[own], steps, has_joints)
+
+        count = math.ceil(len(rows) / BATCH)
+        done = self.pool.map(batch, rows.tensor_split(count), starts.tensor_split(count))
+        return Registered(*map(torch.cat, zip(*done, strict=True)))
 
     def best_forms(self, start: Tensor) -> list[Form]:
         """Of each family, the form that clearly fits better than the style's own skeleton, if one does."""
@@ -67,9 +78,7 @@ class _Tracker(NamedTuple):
         )
         if not len(rows):
             return []
-        tried = register(
-            self.network, self.shapes[rows], starts, self.axes[rows], TRIAL_STEPS, has_joints=False
-        )
+        tried = self.register(rows, starts, TRIAL_STEPS, has_joints=False)
         costs, chosen = iter(tried.costs.split([len(own) for own, _ in trials])), []
         for family in families:
             plain = next(costs)

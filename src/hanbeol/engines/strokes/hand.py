@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from concurrent.futures import Executor
+from concurrent.futures import Executor, Future
 from dataclasses import dataclass
 from typing import Self
 
@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from hanbeol.engines.strokes.axis import medial_axis
-from hanbeol.engines.strokes.correcting import Correction
+from hanbeol.engines.strokes.budget import Budget
+from hanbeol.engines.strokes.correcting import Correction, tuned
 from hanbeol.engines.strokes.fitting import fit
 from hanbeol.engines.strokes.following import Followed, follow
 from hanbeol.engines.strokes.forms import in_forms
@@ -42,14 +43,14 @@ class Hand:
     shapes: NDArray[np.int64]
     style: Style
     followed: Followed
-    correction: Correction
+    correction: Future[Correction]
     pen: Pen
     shakiness: float
     """From 0, for a style that repeats itself as a font does, to 1."""
 
     @classmethod
     def of(
-        cls, network: Network, references: Sequence[Glyph], retries: int, seed: int, pool: Executor
+        cls, network: Network, references: Sequence[Glyph], budget: Budget, seed: int, pool: Executor
     ) -> Self:
         axes = torch.from_numpy(np.stack(list(pool.map(medial_axis, references))))
         pen = pool.submit(Pen.of, references, axes.numpy())
@@ -59,11 +60,18 @@ class Hand:
         if misfits.median() > UNLIKE_HANGUL:
             log.warning("the references are hard to follow as strokes, so the font may not look like them")
         shakiness = float(np.interp(misfits.median(), SHAKY, (0, 1)))
-        followed = follow(network, shapes, start, axes, retries, seed)
-        predicted = in_forms(
-            style(shapes).points.numpy(), shapes.numpy(), followed.forms, Topology.of(network)
-        )
-        correction = Correction(network, shapes, torch.from_numpy(predicted), followed, is_loose, shakiness)
+        followed = follow(network, shapes, start, axes, budget.retries, seed, pool)
+
+        def correct() -> Correction:
+            predicted = in_forms(
+                style(shapes).points.numpy(), shapes.numpy(), followed.forms, Topology.of(network)
+            )
+            likeness = tuned(network, shapes, followed, is_loose, budget.tuning)
+            return Correction(
+                network, likeness, shapes, torch.from_numpy(predicted), followed, is_loose, shakiness
+            )
+
+        correction = pool.submit(correct)
         return cls(references, shapes.numpy(), style, followed, correction, pen.result(), shakiness)
 
     def skeletons(self, chars: str, pool: Executor) -> tuple[NDArray[np.int64], Points]:
@@ -75,7 +83,7 @@ class Hand:
         points = in_forms(points, shapes.numpy(), self.followed.forms, Topology.of(network))
         if is_syllable(chars[0]):
             drawn: Sequence[Tensor] = torch.from_numpy(points).split(CHARACTERS_AT_ONCE)
-            points = np.concatenate(list(pool.map(self.correction, drawn, batches)))
+            points = np.concatenate(list(pool.map(self.correction.result(), drawn, batches)))
             usual = np.median(points[::16, ..., RADIUS][Topology.of(network).stroke_of[shapes[::16]] >= 0])
             points[..., RADIUS] *= (usual / points[..., RADIUS]) ** (EVENING * self.shakiness)
         return shapes.numpy(), points

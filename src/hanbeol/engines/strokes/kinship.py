@@ -4,6 +4,9 @@ This is a Gaussian process. How alike two syllables' parts are is a product of o
 for each of their three jamo, so all 11,172 are predicted by a few matrix products.
 """
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import torch
 from torch import Tensor, nn
 
@@ -13,6 +16,8 @@ COUNTS = (len(INITIALS), len(VOWELS), len(FINALS))
 # What is passed on: a part's affine move across, that downwards with its weight, and its other bends.
 CHANNELS = ACROSS, DOWN, BENDS = range(3)
 TERMS, RANK = 4, 8
+# The logs of factors on each jamo's traits, on its own variance, and on the terms' shares.
+TUNING = (7, 3, len(CHANNELS), TERMS)
 # The noise of a final that is not there.
 ABSENT = 1e4
 # In the cell: affine terms are measured at this distance from a part's middle, and held back by this.
@@ -29,45 +34,58 @@ class Kinship(nn.Module):
         self.own = nn.Parameter(torch.linspace(-2.5, 0, TERMS)[:, None].expand(*size, sum(COUNTS)).clone())
         self.shares = nn.Parameter(torch.zeros(size))
 
-    def factors(self) -> list[Tensor]:
-        """For each jamo of a syllable, [role, channel, term, count, count]: the likeness of two."""
-        factors = []
-        for place, (traits, own) in enumerate(
-            zip(self.traits.split(COUNTS, 3), self.own.split(COUNTS, 3), strict=True)
-        ):
+    def forward(self, tuning: Tensor | None = None) -> "Likeness":
+        """The corpus's likeness, or with `tuning` that of a style in which other jamo matter more."""
+        tuning = self.shares.new_zeros(TUNING) if tuning is None else tuning
+        factors, learned = [], zip(self.traits.split(COUNTS, 3), self.own.split(COUNTS, 3), strict=True)
+        for place, (traits, own) in enumerate(learned):
+            traits, own = traits * tuning[place, ..., None, None].exp(), own + tuning[3 + place, ..., None]
             likeness = (traits @ traits.mT).add(1) + torch.diag_embed((2 * own).exp())
             lengths = likeness.diagonal(dim1=-2, dim2=-1).sqrt()
-            likeness = likeness / lengths[..., None] / lengths[..., None, :]
             # The bends of one jamo mean nothing to another, whose points are not the same.
-            mask = torch.ones(3, len(CHANNELS), 1, COUNTS[place], COUNTS[place], device=own.device)
+            mask = torch.ones_like(likeness)
             mask[place, BENDS] = torch.eye(COUNTS[place], device=own.device)
-            factors.append(likeness * mask)
-        factors[0] = factors[0] * self.shares.softmax(-1)[..., None, None]
-        return factors
+            factors.append(likeness * mask / lengths[..., None] / lengths[..., None, :])
+        factors[0] = factors[0] * (self.shares + tuning[-1]).softmax(-1)[..., None, None]
+        return Likeness(factors)
+
+
+class Likeness(NamedTuple):
+    factors: list[Tensor]
+    """For each jamo of a syllable, [role, channel, term, count, count]: the likeness of two."""
 
     def precisions(self, jamo: Tensor, noise: Tensor | float) -> Tensor:
         """[role, channel, count, count]: the inverse covariance of syllables, by their jamo [count, 3]."""
         initial, vowel, final = (
             factor.index_select(-1, own).index_select(-2, own)
-            for factor, own in zip(self.factors(), jamo.T, strict=True)
+            for factor, own in zip(self.factors, jamo.T, strict=True)
         )
-        noises = noise + ABSENT * ~present(jamo)[:, None]
+        noises = noise + ABSENT * ~_present(jamo)[:, None]
         return torch.linalg.inv((initial * vowel * final).sum(2) + torch.diag_embed(noises))
 
-    def spread(self, jamo: Tensor, weights: list[Tensor], role: int) -> list[Tensor]:
-        """For each channel, [11172, d]: each syllable's sum of weights [count, d], by its likeness."""
-        factors, sums = self.factors(), []
-        for channel, own in enumerate(weights):
-            initial, vowel, final = (
-                factor[role, channel][..., at] for factor, at in zip(factors, jamo.T, strict=True)
-            )
-            opening = (initial[:, :, None] * vowel[:, None]).flatten(1, 2).permute(1, 0, 2).flatten(1)
-            closing = (final.mT[..., None] * own[:, None]).flatten(0, 1).flatten(1)
-            sums.append((opening @ closing).view(-1, own.shape[1]))
-        return sums
+    def unexplained(self, jamo: Tensor, channels: Sequence[Tensor], noise: float) -> Tensor:
+        """Summed over the channels: the share of a syllable's departures that the others do not predict."""
+
+        def size(values: Tensor) -> Tensor:
+            return ((values.square().sum(-1) + 0.02).sqrt() * _present(jamo)).mean()
+
+        shares = []
+        for precision, seen in zip(self.precisions(jamo, noise).unbind(1), channels, strict=True):
+            seen = seen.transpose(0, 1)
+            shares.append(size(precision @ seen / precision.diagonal(dim1=1, dim2=2)[..., None]) / size(seen))
+        return torch.stack(shares).sum()
+
+    def spread(self, jamo: Tensor, weights: Tensor, role: int, channel: int) -> Tensor:
+        """[11172, d]: each syllable's sum of the weights [count, d], by its likeness to these syllables."""
+        initial, vowel, final = (
+            factor[role, channel][..., at] for factor, at in zip(self.factors, jamo.T, strict=True)
+        )
+        opening = (initial[:, :, None] * vowel[:, None]).flatten(1, 2).permute(1, 0, 2).flatten(1)
+        closing = (final.mT[..., None] * weights[:, None]).flatten(0, 1).flatten(1)
+        return (opening @ closing).view(-1, weights.shape[1])
 
 
-def present(jamo: Tensor) -> Tensor:
+def _present(jamo: Tensor) -> Tensor:
     """[role, count]: false for the final of a syllable that has none."""
     return (jamo.T > 0) | (torch.arange(3, device=jamo.device) < 2)[:, None]
 

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from hanbeol.engines.strokes.kinship import departures, present
+from hanbeol.engines.strokes.kinship import departures
 from hanbeol.engines.strokes.misfit import centred_on
 from hanbeol.engines.strokes.network import FIRST_EXTRA, Network
 from hanbeol.engines.strokes.registering import register
@@ -39,16 +39,8 @@ class KinshipLesson(Lesson):
         rows = torch.randperm(len(font[0]))[: int(FEWEST * (MOST / FEWEST) ** torch.rand(()))]
         jamo, *channels = (tensor[rows].to(self.kinship.traits.device) for tensor in font)
 
-        def size(values: Tensor) -> Tensor:
-            return ((values.square().sum(-1) + 0.02).sqrt() * present(jamo)).mean()
-
-        shares = []
-        for precision, seen in zip(self.kinship.precisions(jamo, NOISE).unbind(1), channels, strict=True):
-            seen = seen.transpose(0, 1)
-            left_out = precision @ seen / precision.diagonal(dim1=1, dim2=2)[..., None]
-            shares.append(size(left_out) / size(seen))
         return {
-            "unexplained": torch.stack(shares).sum() * (len(rows) / MOST) ** 0.5,
+            "unexplained": self.kinship().unexplained(jamo, channels, NOISE) * (len(rows) / MOST) ** 0.5,
             "traits": TRAIT_COST * self.kinship.traits.square().sum(),
         }
 

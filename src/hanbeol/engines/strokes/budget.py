@@ -1,0 +1,28 @@
+"""How much work each effort may take."""
+
+from typing import NamedTuple
+
+from hanbeol.hangul import SYLLABLES
+
+
+class Budget(NamedTuple):
+    references: int
+    """The most that the style is fitted to. With each jamo seen in each layout, more change little."""
+    exemplars: int
+    """The most that give their ink."""
+    retries: int
+    """Further starts for the references that are hard to follow."""
+    tuning: int
+    """The steps in which the likeness of syllables is fitted to the style."""
+    suspects: int
+    """The syllables that are read back, besides one for each part."""
+    redrawn: int
+    """The most shared parts, and the most single syllables, that are redrawn."""
+
+
+BUDGETS = {
+    "fast": Budget(references=256, exemplars=128, retries=40, tuning=5, suspects=1024, redrawn=120),
+    "best": Budget(
+        references=1000, exemplars=1000, retries=2400, tuning=10, suspects=len(SYLLABLES), redrawn=1200
+    ),
+}
