@@ -1,7 +1,7 @@
 """Carry a piece of ink from the legs that it was cut along to other legs.
 
-Ink moves with the legs beside it, and neither turns nor stretches across them. So a stroke keeps its
-weight, and a serif its size and its angle, however the jamo is reshaped.
+Ink moves with the legs beside it, and does not stretch across them. So a stroke keeps its
+weight, and a serif its size, however the jamo is reshaped.
 """
 
 import numpy as np
@@ -20,6 +20,8 @@ REACH = 0.9
 UNEVEN = 0.05
 # A piece's pen is made thinner or thicker by these factors at most.
 THINNEST, THICKEST = 0.62, 1.35
+# In radians: ink turns with its leg only beyond this, as a pen is held at one angle.
+UPRIGHT = 0.15
 # How much the very ends of a leg count when its move is smoothed, and the bow that is taken for noise.
 HOOKS, LEAST_BOW = 0.1, 4.0
 # A side is ruled if it is this long, and its slope is under one of these: between two corners, or not.
@@ -47,7 +49,8 @@ def carried(
 
     moves = _smoothed(legs.centres[targets] - source.centres, source, pen).reshape(len(targets), -1)
     offsets = (pulls * (points[:, None] - samples)).reshape(len(points), -1, SAMPLES).sum(2)
-    moved = points + _field(pulls, source, moves) + _growth(source, legs.radius[targets]) @ offsets.T
+    changes = _growth(source, legs.radius[targets]) * _turns(source, legs.centres[targets]) - 1
+    moved = points + _field(pulls, source, moves) + changes @ offsets.T
     _tuck_in(moved, pulls.reshape(len(points), -1, SAMPLES).sum(2), legs, targets, pen)
     xy = pairs(moved)
     for axis, is_ruled, turn in (1, pen.rules_level, 1), (0, pen.rules_upright, 1j):
@@ -58,18 +61,25 @@ def carried(
 
 
 def _growth(source: Legs, radius: NDArray[np.float64]) -> NDArray[np.float64]:
-    """[copies, legs]: the share by which each leg thickens. Those that run alike do so together."""
+    """[copies, legs]: the factor by which each leg thickens. Those that run alike do so together."""
     way = unit(source.centres[:, -1] - source.centres[:, 0] + 1e-6)
     alike = ((way[:, None] * way.conj()).real ** 4 + 0.1) * source.runs[:, -1:]
     ratios = radius @ alike / (source.radius @ alike)
-    return (ratios / ratios.clip(1 - UNEVEN, 1 + UNEVEN)).clip(THINNEST, THICKEST) - 1
+    return (ratios / ratios.clip(1 - UNEVEN, 1 + UNEVEN)).clip(THINNEST, THICKEST)
+
+
+def _turns(source: Legs, centres: Points) -> Points:
+    """[copies, legs]: how each leg's ink turns, as a unit number. A ring and a stub have no sure direction."""
+    before, after = (each[..., -4] - each[..., 3] for each in (source.centres, centres))
+    angles = np.angle(after * before.conj()) * (~source.is_ring & (np.abs(before) > 2.5 * source.radius))
+    return np.exp(1j * (angles - angles.clip(-UPRIGHT, UPRIGHT)))
 
 
 def _tuck_in(moved: Points, shares: NDArray[np.float64], legs: Legs, targets: Indices, pen: Pen) -> None:
     """Where a leg ends within another piece, keep its ink from coming out on the far side."""
-    hosts = legs.hosts[targets]
-    for leg, end in np.ndindex(hosts.shape[1:]):
-        rows = np.flatnonzero((hosts[:, leg, end] >= 0) & (hosts[:, leg, end, None] != targets).all(1))
+    enters = legs.enters_another(targets)
+    for leg, end in np.ndindex(enters.shape[1:]):
+        rows = np.flatnonzero(enters[:, leg, end])
         if len(rows):
             own = targets[rows, leg]
             tips = legs.centres[own, -end, None]
@@ -91,6 +101,8 @@ def _smoothed(moves: Points, source: Legs, pen: Pen) -> Points:
         along = 2 * source.runs[leg] / (source.runs[leg, -1] + 1e-6) - 1
         basis = np.polynomial.legendre.legvander(along, 2)
         weights = np.sqrt(np.gradient(along) * (1 + HOOKS - along**2))
+        # Where two legs meet, their moves must agree, or the ink between them would be pinched.
+        weights[[0, -1]] += source.buried[leg]
         way = unit(centres[-4:-3] - centres[3:4] + 1e-6)
         local = moves[:, leg] / way
         amounts = (local.imag * weights) @ np.linalg.pinv(basis * weights[:, None]).T

@@ -28,7 +28,9 @@ END_TURN = 0.72 * math.pi
 # In radii: how far a hidden end reaches into the stroke that hid it, before its cap.
 HIDDEN_END = 0.45
 # In font units: curves through a piece are this loose, which takes out the grain of its picture.
-BRIDGE_POINTS, TOLERANCE = 9, 2.6
+# A printed ring would show facets at that.
+TOLERANCE, PRINTED_TOLERANCE = 2.6, 1.7
+BRIDGE_POINTS = 9
 # A cut must cover this share of each leg. At most this share of it may lie farther from them than
 # so many radii and font units: a serif does, and a blot or a wrong bridge is more.
 COVERS, SURPLUS, ROOM, SLACK = 0.8, 0.05, 1.15, 5.0
@@ -62,7 +64,9 @@ def contours_of(edge: Edge, members: Indices, is_square: bool) -> list[Run]:
     return closed + _bridged(runs, edge.radius, is_square)
 
 
-def pieces(cuts: list[list[Run]], legs: list[Legs]) -> list[shapely.Geometry | None]:
+def pieces(
+    cuts: list[list[Run]], legs: list[Legs], is_printed: bool = False
+) -> list[shapely.Geometry | None]:
     """Each cut as polygons with straight sides and smooth curves, or None where it is not its legs' ink."""
     contours = [(number, *run) for number, runs in enumerate(cuts) for run in runs if len(run[0]) > 5]
     found: list[shapely.Geometry | None] = [None] * len(cuts)
@@ -72,7 +76,8 @@ def pieces(cuts: list[list[Run]], legs: list[Legs]) -> list[shapely.Geometry | N
     numbers, shapes = np.unique(owners, return_inverse=True)
     sizes = np.array([len(contour) for contour in points])
     outlines = fit_outlines(
-        Polygons(np.concatenate(points), np.concatenate(corners), sizes, shapes), TOLERANCE
+        Polygons(np.concatenate(points), np.concatenate(corners), sizes, shapes),
+        PRINTED_TOLERANCE if is_printed else TOLERANCE,
     )
     for number, outline in zip(numbers.tolist(), outlines, strict=True):
         found[number] = _checked(outline.flattened(), legs[number])

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from hanbeol.engines.strokes.ink.cutting import contours_of, pieces
 from hanbeol.engines.strokes.ink.edges import Edge
 from hanbeol.engines.strokes.ink.legs import Legs
-from hanbeol.engines.strokes.ink.motifs import instances
+from hanbeol.engines.strokes.ink.motifs import RING, instances
 from hanbeol.engines.strokes.ink.pen import Pen
 from hanbeol.engines.strokes.topology import Topology, atoms
 from hanbeol.glyphs.glyph import Glyph
@@ -24,11 +24,17 @@ PLAIN, PLAIN_LETTER = 1.6, 0.8
 # Of the squared differences in direction, in the logarithms of length and radius, and in place.
 DIRECTION, LENGTH, WEIGHT, PLACE = 2.0, 0.22, 1.0, 0.8
 # Of the squared distances between the ends, in ems. A stroke is finished to suit its place in the syllable.
-SETTING = 0.8
+SETTING = 2.0
+# Of the squared difference in the radii between an end and the next leg. Ink that touched cannot be parted.
+CONTACT = 0.1
 # Of a free end where the source's was hidden, and of the reverse.
 UNSEEN_END, SPARE_END = 0.3, 0.08
 # Of a leg's flaws, of each bridge in the cut, and of each further piece in a jamo.
 FLAW, BRIDGE, PIECE = 1.4, 0.05, 0.6
+# Of a corner that two pieces must make between them.
+SPLIT_CORNER = 0.25
+# A bridge shows this many times more in a ring.
+RING_BRIDGE = 4
 # Of a ruled leg in the place of a free one, or the reverse.
 RULED = 0.2
 # A reference's leg is measured, not guessed, so it counts as ruled only within this share of the usual stray.
@@ -101,7 +107,9 @@ class Exemplars:
                 (1, 2)
             )
             costs[name] = (
-                FLAW * flaws[rows].sum(1) + BRIDGE * (meetings[rows].sum((1, 2)) - within) / 2 + PIECE
+                FLAW * flaws[rows].sum(1)
+                + BRIDGE * (RING_BRIDGE if name == RING else 1) * (meetings[rows].sum((1, 2)) - within) / 2
+                + PIECE
             ).astype(np.float32)
         return costs
 
@@ -113,6 +121,7 @@ class Exemplars:
             b.reshape(len(b), -1).astype(np.float32) for b in (legs.buried[rows], self.buried[own])
         )
         ends = UNSEEN_END * (1 - hidden) @ was_hidden.T + SPARE_END * hidden @ (1 - was_hidden).T
+        ends += SPLIT_CORNER * _split_corners(legs, rows)[:, None]
         return np.square(target).sum(1)[:, None] + np.square(source).sum(1) - 2 * target @ source.T + ends
 
     def _cut(self, keys: list[tuple[str, int]]) -> None:
@@ -122,10 +131,19 @@ class Exemplars:
             contours_of(self.edges[g], own - self.firsts[g], self.pen.is_square)
             for g, own in zip(glyphs, rows, strict=True)
         ]
-        for (name, number), piece in zip(keys, pieces(cuts, [self.legs[own] for own in rows]), strict=True):
+        for (name, number), piece in zip(
+            keys, pieces(cuts, [self.legs[own] for own in rows], self.pen.rules_upright), strict=True
+        ):
             self.cut[name, number] = piece
             if piece is None:
                 self.costs[name][number] = np.inf
+
+
+def _split_corners(legs: Legs, rows: Indices) -> NDArray[np.intp]:
+    """For each row of legs, how many of its ends meet the end of a leg outside it."""
+    tips = legs.centres[:, [0, -1]]
+    apart = np.abs(tips[legs.nearest[0][rows]] - tips[rows][..., None]).min(3)
+    return (legs.enters_another(rows) & (apart < legs.radius[rows, None])).sum((1, 2))
 
 
 def _traits(legs: Legs, rows: Indices) -> NDArray[np.float32]:
@@ -141,6 +159,7 @@ def _traits(legs: Legs, rows: Indices) -> NDArray[np.float32]:
         LENGTH**0.5 * np.log(length),
         WEIGHT**0.5 * np.log(legs.radius[rows]),
         PLACE**0.5 * pairs(places),
+        CONTACT**0.5 * legs.nearest[1][rows].clip(1, 3.5) * (rows.shape[1] > 1),
         SETTING**0.5 * pairs(knots[..., [0, -1]]) / 1000,
         RULED**0.5 * (np.abs(pairs(knots[..., -1] - knots[..., 0])) < 1e-6),
     )

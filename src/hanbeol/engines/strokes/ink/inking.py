@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from hanbeol.engines.strokes.ink.carrying import carried
 from hanbeol.engines.strokes.ink.exemplars import Exemplars
 from hanbeol.engines.strokes.ink.legs import Legs
+from hanbeol.engines.strokes.ink.pen import welds
 from hanbeol.engines.strokes.ink.ruling import flush
 from hanbeol.typeface.curves import Indices
 
@@ -27,15 +28,13 @@ def ink(
     pen = exemplars.pen
     legs = pen.guided(Legs.of(points, shapes, exemplars.topology))
     paced, is_plain = legs.paced(), np.ones(len(legs.parts), bool)
-    pieces, owners = [], []
+    pieces, owners, is_joint = [], [], np.zeros((len(legs.parts), 2), bool)
     for piece, source, targets in exemplars.choose(paced, shapes, most_legs):
         pieces.append(carried(piece, source, paced, targets, pen))
         owners.append(legs.parts[targets[:, 0]])
-        is_plain[targets] = False
-    marks, parts = (
-        np.concatenate([*pieces, pen.polygons(legs, is_plain)]),
-        np.concatenate([*owners, legs.parts[is_plain]]),
-    )
+        is_plain[targets], is_joint[targets] = False, paced.enters_another(targets)
+    marks = np.concatenate([*pieces, pen.polygons(legs, is_plain), welds(paced, is_joint)])
+    parts = np.concatenate([*owners, legs.parts[is_plain], legs.parts[np.nonzero(is_joint)[0]]])
     table = _by_part(flush(marks, parts, pen.rules_level, pen.rules_upright), parts)
     return np.concatenate(list(mapper(_unions, in_batches(table))))
 

@@ -77,19 +77,24 @@ class Legs:
         return rows, inside & (parts[rows] == parts[:, None]) & (rows != np.arange(len(parts))[:, None])
 
     @cached_property
-    def hosts(self) -> Indices:
-        """[legs, 2]: the other leg of its part that each end lies in, or -1."""
+    def nearest(self) -> tuple[Indices, NDArray[np.float64]]:
+        """[legs, 2]: the other leg of its part that is nearest to each end, and its distance in radii."""
         others, is_other = self.siblings
         centres = self.centres.astype(np.complex64)
         apart = np.abs(centres[:, [0, -1], None, None] - centres[others][:, None]).min(3)
         depths = np.where(
             (is_other & ~self.is_ring[:, None])[:, None], apart / self.radius[others][:, None], np.inf
         )
-        return np.where(depths.min(2) < BURIED, np.take_along_axis(others, depths.argmin(2), 1), -1)
+        return np.take_along_axis(others, depths.argmin(2), 1), depths.min(2)
+
+    def enters_another(self, rows: Indices) -> NDArray[np.bool_]:
+        """[pieces, legs, 2]: the ends that are buried in a leg outside their own row of `rows`."""
+        hosts, depths = self.nearest
+        return (depths[rows] < BURIED) & (hosts[rows][..., None] != rows[:, None, None]).all(3)
 
     @property
     def buried(self) -> NDArray[np.bool_]:
-        return self.hosts >= 0
+        return self.nearest[1] < BURIED
 
     def paced(self) -> Self:
         """The same lines, sampled so that two legs match end for end, and differ in their middles."""

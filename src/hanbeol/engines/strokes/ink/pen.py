@@ -21,6 +21,8 @@ RING_PEN = 0.58
 # Of the distance between two legs that run side by side (by this cosine), ink may fill this share.
 # A leg keeps at least the last share of its width.
 PARALLEL, MOST_FILL, THINNEST = 0.9, 0.76, 0.68
+# The width of a weld, as a share of its leg's.
+WELD = 0.85
 # The share of the references' turning that is in corners, above which the pen is square.
 ANGULAR = 0.5
 # A style is ruled in a direction if this share of the ink that runs roughly so runs exactly so.
@@ -63,6 +65,15 @@ class Pen:
             _ring_polygons(legs[rings]),
         )
         return marks[chosen]
+
+
+def welds(legs: Legs, ends: NDArray[np.bool_]) -> NDArray[np.object_]:
+    """A short slim mark at each of these ends [legs, 2], so that a piece that tapers there still joins."""
+    rows, sides = np.nonzero(ends)
+    tips, radius = legs.centres[rows, -sides], legs.radius[rows]
+    inner = legs.centres[rows, 4 - 9 * sides] - tips
+    inner = tips + unit(inner) * np.minimum(np.abs(inner), 2 * radius)
+    return shapely.buffer(shapely.linestrings(pairs(np.c_[tips, inner])), WELD * radius, quad_segs=3)
 
 
 def _thinned(legs: Legs) -> Legs:
