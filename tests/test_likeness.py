@@ -15,9 +15,11 @@ from hypothesis import strategies as st
 from specimens import BOLD, GOTHIC, MYEONGJO, PHRASE, overlap, picture, shape, write_glyphs
 
 import hanbeol
+from hanbeol.engines import load_engine
+from hanbeol.engines.strokes.axis import medial_axis
 from hanbeol.engines.strokes.budget import BUDGETS
 from hanbeol.engines.strokes.correcting import Correction, tuned
-from hanbeol.engines.strokes.following import Followed
+from hanbeol.engines.strokes.following import Followed, follow
 from hanbeol.engines.strokes.forms import DOTS, FORMS, in_forms, places
 from hanbeol.engines.strokes.hand import Hand
 from hanbeol.engines.strokes.ink.carrying import carried
@@ -26,6 +28,7 @@ from hanbeol.engines.strokes.ink.edges import Edge
 from hanbeol.engines.strokes.ink.legs import SAMPLES, Legs
 from hanbeol.engines.strokes.ink.pen import Pen
 from hanbeol.engines.strokes.kinship import departures, moved
+from hanbeol.engines.strokes.misfit import centred_on
 from hanbeol.engines.strokes.network import Network
 from hanbeol.engines.strokes.topology import Topology
 from hanbeol.glyphs.fonts import FontFile
@@ -83,7 +86,7 @@ def test_a_cut_has_no_crumb_and_no_notch_where_a_neighbour_touched(x, lean, radi
     lines = [(20, 50, 80, 50, radius), (x, top, x + lean, 80, radius)]
     legs = legs_along(lines)
     edge = Edge.of(written("ㅜ", lines), legs)
-    (bar,) = pieces([contours_of(edge, np.array([0]), is_square=False)], [legs[:1]])
+    (bar,) = pieces([contours_of(edge, np.array([0]), is_square=False)], [legs[:1]], np.array([2.0]))
     assert shapely.hausdorff_distance(bar, mark(lines[0])) < 0.25 * radius * EM_PER_CELL
 
 
@@ -91,7 +94,7 @@ def test_a_blot_is_no_piece():
     line = (20, 50, 80, 50, 2.5)
     legs = legs_along([line])
     edge = Edge.of(written("ㅡ", [line, (50, 50, 51, 50, 10)]), legs)
-    assert pieces([contours_of(edge, np.array([0]), is_square=False)], [legs]) == [None]
+    assert pieces([contours_of(edge, np.array([0]), is_square=False)], [legs], np.array([2.0])) == [None]
 
 
 @given(st.floats(25, 70), st.floats(-15, 15))
@@ -207,3 +210,50 @@ def test_many_references_show_which_jamo_matters_to_which():
         for steps in (0, 10)
     )
     assert after < before - 0.02
+
+
+def test_crowded_strokes_get_thinner():
+    apart, crowded = (
+        ROUND.guided(legs_along([(20, 40, 80, 40, 3), (20, y, 80, y, 3)])).radius for y in (60, 46.5)
+    )
+    assert apart == pytest.approx(3 * EM_PER_CELL)
+    assert 2 * crowded.max() < 0.8 * 6.5 * EM_PER_CELL
+
+
+def test_a_buried_end_does_not_come_out_on_the_far_side():
+    branch, stem = (30, 50, 60, 50, 2.5), (60, 20, 60, 80, 2.5)
+    (copy,) = carried(
+        mark((30, 50, 65, 50, 2.5)), legs_along([branch]), legs_along([branch, stem]), np.array([[0]]), ROUND
+    )
+    assert copy.bounds[2] < mark(stem).bounds[2]
+
+
+def test_a_shaky_hand_gets_an_even_weight():
+    hand = hand_of(align(FontFile(MYEONGJO).draw(PHRASE)))
+    with ThreadPoolExecutor(1) as pool:
+        steady, shaky = (
+            replace(hand, shakiness=each).skeletons("한글", pool)[1][:, :, :6, 2].std() for each in (0, 1)
+        )
+    assert shaky < 0.5 * steady
+
+
+@pytest.mark.parametrize("name", ["upright ticks", "ㅝ with a high branch"])
+def test_a_form_is_found_in_the_references(name):
+    (form,) = (form for form in FORMS if form.name == name)
+    glyphs = written_in([form], "하초원궈흥웨참")
+    shapes, drawn = typical([glyph.char for glyph in glyphs])
+    flat = in_forms(drawn.points.numpy(), shapes.numpy(), FORMS[:1], Topology.of(network()))
+    axes = torch.from_numpy(np.stack([medial_axis(glyph) for glyph in glyphs]))
+    with ThreadPoolExecutor(1) as pool:
+        start = centred_on(drawn._replace(points=torch.from_numpy(flat)), axes)
+        assert form in follow(network(), shapes, start, axes, 0, 0, pool).forms
+
+
+def test_dotted_strokes_get_a_plain_pen_and_a_warning(caplog):
+    def dotted(glyph):
+        rows, columns = np.indices(glyph.pixels.shape)
+        return replace(glyph, pixels=glyph.pixels * ((rows % 8 < 5) & (columns % 8 < 5)))
+
+    design = load_engine().draw([dotted(glyph) for glyph in align(FontFile(BOLD).draw(PHRASE))], 0)
+    assert "plainer pen" in caplog.text
+    assert sum(len(design.parts[part].ends) for part, _, _ in design.composites["느"]) == 2

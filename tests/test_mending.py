@@ -20,7 +20,7 @@ from hanbeol.engines.strokes.mending.clearance import WANTED
 from hanbeol.engines.strokes.mending.proofreading import WRONG, Proofreader
 from hanbeol.engines.strokes.mending.redrawing import redraw
 from hanbeol.engines.strokes.mending.repair import Repair
-from hanbeol.engines.strokes.mending.suspicion import expected_doubt, witnesses
+from hanbeol.engines.strokes.mending.suspicion import expected_doubts, witnesses
 from hanbeol.engines.strokes.network import Network
 from hanbeol.engines.strokes.parts import share_parts
 from hanbeol.engines.strokes.topology import Topology
@@ -122,7 +122,7 @@ def test_witnesses_show_every_part_and_doubt_spreads_to_their_kin(drawn):
     assert set(parts.choices[rows].ravel()) - {-1} == set(range(len(parts.shapes)))
     scores, is_hard = np.full((len(SYLLABLES), 3), np.nan), np.array([jamo(c)[1] == "ㅝ" for c in SYLLABLES])
     scores[rows] = -2 * is_hard[rows, None] * (0, 1, 0)
-    doubt = expected_doubt(parts, scores)
+    doubt = expected_doubts(parts, scores).max(1)
     assert doubt[is_hard].min() > 10 * doubt[~is_hard].max()
 
 
@@ -144,16 +144,16 @@ def test_a_misread_part_is_redrawn_and_one_that_stays_so_is_listed(drawn):
         )
         idle.mend(rows, 0, most=0)
         busy.mend(rows, 0, most=5)
-    assert rows[0] in idle.misread()
-    assert rows[1] not in idle.misread()
+    assert idle.errors()[rows[0]] == "component"
+    assert rows[1] not in idle.errors()
     assert busy.scores[rows].min() > WRONG
     assert np.flatnonzero(busy.inks[: len(inks)] != inks).tolist() == [spoiled]
 
 
-def test_the_best_effort_is_legible_throughout_and_lists_the_rest(tmp_path):
+def test_the_best_effort_is_legible_throughout(tmp_path):
     folder, font = write_glyphs(tmp_path / "glyphs", BOLD, PHRASE), tmp_path / "made.ttf"
     report = json.loads(run("expand", folder, "-o", font, "--effort", "best", "--json").stdout)
-    assert {item["error"] for item in report["doubtful"]} <= {"stroke", "component", "connection", "spacing"}
+    assert len(report["doubtful"]) < 40
     glyphs = FontFile(font).draw(SYLLABLES[::5], 64)
     assert (
         np.mean([glyph.char == best for glyph, best in zip(glyphs, read(glyphs).best, strict=True)]) > 0.995
@@ -175,3 +175,40 @@ def test_an_unknown_effort_is_refused(gothic_folder, tmp_path):
     assert run("expand", gothic_folder, "-o", tmp_path / "made.ttf", "--effort", "some").returncode == 2
     with pytest.raises(hanbeol.HanbeolError, match="choose from fast, best"):
         hanbeol.expand(gothic_folder, effort="some")
+
+
+def test_a_syllable_whose_parts_read_well_elsewhere_gets_its_own(drawn):
+    hand, points, shapes = drawn
+    parts, exemplars, row = share_parts(shapes, points, topology()), hand.exemplars(10), SYLLABLES.index("물")
+    inks, shared = ink(parts.points, np.array(parts.shapes), exemplars), len(parts.shapes)
+    parts.offsets[row, 2, 1] += 230
+    kin = np.flatnonzero((parts.choices == parts.choices[row]).any(1))
+    with ThreadPoolExecutor(1) as pool:
+        reader = Proofreader(
+            parts, inks.copy(), lambda *which: redraw(hand, exemplars, points, shapes, *which), pool
+        )
+        reader.mend(kin, 0, most=0)
+        assert row in reader.errors()
+        reader.mend(kin, 0, most=1)
+    assert row not in reader.errors()
+    assert parts.choices[row].tolist() == [shared, shared + 1, shared + 2]
+    assert (reader.inks[:shared] == inks).all()
+
+
+def test_a_tick_under_a_stem_lies_flat():
+    points, shapes = typical("궇")
+    points[0, 2, :4, 0], points[0, 2, :4, 1] = 50, points[0, 2, 4:8, 1].mean() + np.linspace(-5, 0, 4)
+    across, down = np.ptp(strict(points, shapes).points[0, 2, :4, :2], axis=0)
+    assert across > 3 * down
+
+
+def test_the_bars_of_pieup_pass_its_uprights_and_ssanggiyeok_is_parted():
+    points, shapes = typical("프끄")
+    bars, uprights = (np.isin(topology().stroke_of[shapes[0, 0]], strokes) for strokes in ((0, 3), (1, 2)))
+    points[0, 0, bars, 0] = points[0, 0, bars, 0].clip(
+        points[0, 0, uprights, 0].min(), points[0, 0, uprights, 0].max()
+    )
+    points[1, 0, 8, 0] = points[1, 0, 3, 0]
+    (pieup, *_), (giyeok, *_) = strict(points, shapes).points
+    assert np.ptp(pieup[bars, 0]) > np.ptp(pieup[uprights, 0]) + 1
+    assert giyeok[8, 0] > giyeok[3, 0] + 2

@@ -23,6 +23,8 @@ log = logging.getLogger(__name__)
 
 # With fewer syllables than this, more of a style is guessed than seen.
 FEW = 5
+# One syllable in twenty.
+MANY_DOUBTFUL = 560
 
 
 @dataclass(frozen=True)
@@ -112,6 +114,10 @@ def expand(
         for char in KS_X_1001 + SYLLABLES
         if char in design.doubtful and char not in own
     }
+    if len(doubtful) > MANY_DOUBTFUL:
+        log.warning(
+            "%d syllables may be hard to read: look at the proof before you use the font", len(doubtful)
+        )
     return Expansion(typeface, references, found.dropped, sources, doubtful)
 
 

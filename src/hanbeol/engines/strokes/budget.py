@@ -21,7 +21,7 @@ class Budget(NamedTuple):
 
 
 BUDGETS = {
-    "fast": Budget(references=256, exemplars=128, retries=40, tuning=5, suspects=1024, redrawn=120),
+    "fast": Budget(references=256, exemplars=128, retries=40, tuning=5, suspects=1024, redrawn=160),
     "best": Budget(
         references=1000, exemplars=1000, retries=2400, tuning=10, suspects=len(SYLLABLES), redrawn=1200
     ),

@@ -1,7 +1,14 @@
 """Gradient descent to the most probable values of unknowns whose prior is a standard normal."""
 
+import math
+
 import torch
 from torch import Tensor
+
+
+def easing(share: float) -> float:
+    """The share of the full rate to use when this share of the steps is done."""
+    return 0.52 + 0.48 * math.cos(math.pi * share)
 
 
 class Adam:

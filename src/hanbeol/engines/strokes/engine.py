@@ -1,5 +1,6 @@
 """From references to a design: learn the hand, place and mend the skeletons, ink parts, and proofread."""
 
+import logging
 import os
 import random
 from collections import Counter
@@ -33,7 +34,11 @@ from hanbeol.hangul import SYLLABLES, indices, layout
 from hanbeol.timing import stage
 from hanbeol.typeface.design import Design
 
+log = logging.getLogger(__name__)
+
 MOST_THREADS = 4
+# Solid strokes give a usable cut at least every other time. Dotted and hollow ones hardly ever do.
+LITTLE_INK = 0.2
 
 
 @dataclass(frozen=True)
@@ -59,11 +64,15 @@ class StrokesEngine:
                 parts, exemplars = share_parts(shapes, points, topology), cutting.result()
             with stage("ink the parts"):
                 inks = ink(parts.points, np.array(parts.shapes), exemplars, pool.map)
+                if exemplars.usable_share() < LITTLE_INK:
+                    log.warning(
+                        "little of the references' ink could be reused, so the font has a plainer pen"
+                    )
                 extra_inks = _extras(hand, exemplars, usual_radius(shapes, points, topology), pool)
             with stage("proofread"):
                 reader = Proofreader(parts, inks, partial(redraw, hand, exemplars, points, shapes), pool)
                 reader.mend(witnesses(parts, seed), budget.suspects, budget.redrawn)
-                errors |= dict.fromkeys(reader.misread().tolist(), "component")
+                errors = reader.errors() | errors
             with stage("fit the curves"):
                 curves = list(chain(*pool.map(outlines, in_batches(np.r_[reader.inks, extra_inks]))))
         names = parts.names(topology)

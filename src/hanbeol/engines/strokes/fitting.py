@@ -8,7 +8,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from hanbeol.engines.strokes.descent import Adam
+from hanbeol.engines.strokes.descent import Adam, easing
 from hanbeol.engines.strokes.misfit import centred_on, misfit, strain
 from hanbeol.engines.strokes.network import Network, Skeletons
 from hanbeol.engines.strokes.style import AFFINE, Style, placed, posed
@@ -48,7 +48,7 @@ def fit(network: Network, shapes: Tensor, axes: Tensor, is_loose: Tensor, seed: 
         misfits[rows] = errors.detach()
         trust = (OUTLIER * misfits[rows].median() / misfits[rows]).clamp(max=1).square()
         loss = EVIDENCE * count * (trust * errors + strain(drawn)).mean()
-        rate = RATE * (0.52 + 0.48 * math.cos(math.pi * step / steps))
+        rate = RATE * easing(step / steps)
         warm = rate * min(1, step / steps / WARM_UP) ** 2
         adam.step(loss, [rate, warm, warm, warm, rate])
         if step > WARM_UP * steps / 5:

@@ -17,6 +17,8 @@ from hanbeol.engines.strokes.topology import Topology
 # A form is tried on this many references. It must lower their mean cost by the gain, and their total
 # by the doubt besides.
 TRIAL, GAIN, DOUBT = 6, 0.004, 0.012
+# Dots change nearly every syllable, and a short branch fits a dot almost as well.
+DOTS_TRIAL = 24
 TRIAL_STEPS, BATCH = 22, 56
 # A reference whose cost is this many times the median is tried again from other starts.
 POOR = 1.06
@@ -68,7 +70,7 @@ class _Tracker(NamedTuple):
         """Of each family, the form that clearly fits better than the style's own skeleton, if one does."""
         families = [list(forms) for _, forms in groupby(FORMS, lambda form: form.family)]
         trials = [
-            (self.showing(family[0])[:TRIAL], forms)
+            (self.showing(family[0])[: DOTS_TRIAL if DOTS in family else TRIAL], forms)
             for family in families
             for forms in ([], *([form] for form in family))
         ]
@@ -83,7 +85,7 @@ class _Tracker(NamedTuple):
         for family in families:
             plain = next(costs)
             gains = [float((plain - next(costs)).sum()) for _ in family]
-            if max(gains) > GAIN * len(plain) + DOUBT:
+            if max(gains) > GAIN * min(len(plain), TRIAL) + DOUBT:
                 chosen.append(family[gains.index(max(gains))])
         return chosen
 

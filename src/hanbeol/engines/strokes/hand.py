@@ -61,6 +61,7 @@ class Hand:
             log.warning("the references are hard to follow as strokes, so the font may not look like them")
         shakiness = float(np.interp(misfits.median(), SHAKY, (0, 1)))
         followed = follow(network, shapes, start, axes, budget.retries, seed, pool)
+        log.debug("letterforms: %s", ", ".join(form.name for form in followed.forms) or "the usual ones")
 
         def correct() -> Correction:
             predicted = in_forms(

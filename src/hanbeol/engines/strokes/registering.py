@@ -1,12 +1,11 @@
 """Bend skeletons freely, until each lies along the ink of its own reference."""
 
-import math
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from hanbeol.engines.strokes.descent import Adam
+from hanbeol.engines.strokes.descent import Adam, easing
 from hanbeol.engines.strokes.misfit import mean, misfit
 from hanbeol.engines.strokes.network import Network
 
@@ -50,7 +49,7 @@ def register(
         )
         errors = misfit(points, plain, axes)
         shrunk = mean((SHORTEST - _lengths(points) / lengths).relu().square(), plain.joined)
-        rate = RATE * (0.52 + 0.48 * math.cos(math.pi * step / steps))
+        rate = RATE * easing(step / steps)
         adam.step(EVIDENCE * (errors + 10 * shrunk).sum(), [rate])
     bending = amounts.detach().square().sum((1, 2, 3)) / 2
     return Registered(points.detach(), errors.detach(), errors.detach() + bending / EVIDENCE)

@@ -43,18 +43,17 @@ class Atom(NamedTuple):
 
     letter: str
     points: slice
-    first_stroke: int
     first_leg: int
 
 
 @cache
 def atoms(letter: str) -> tuple[Atom, ...]:
     """None for a letter that is no jamo."""
-    found, point, stroke, leg = [], 0, 0, 0
+    found, point, leg = [], 0, 0
     for simple in HALVES.get(letter, letter) if letter in LONE_JAMO else "":
         strokes = jamo.strokes(simple)
         count = sum(len(each.points) for each in strokes)
-        found.append(Atom(simple, slice(point, point + count), stroke, leg))
-        point, stroke = point + count, stroke + len(strokes)
+        found.append(Atom(simple, slice(point, point + count), leg))
+        point += count
         leg += sum(len(each.corners) - 1 for each in strokes)
     return tuple(found)

@@ -69,7 +69,7 @@ def _growth(source: Legs, radius: NDArray[np.float64]) -> NDArray[np.float64]:
 
 
 def _turns(source: Legs, centres: Points) -> Points:
-    """[copies, legs]: how each leg's ink turns, as a unit number. A ring and a stub have no sure direction."""
+    """[copies, legs]: how each leg's ink turns, as a unit number. Rings and stubs have no direction."""
     before, after = (each[..., -4] - each[..., 3] for each in (source.centres, centres))
     angles = np.angle(after * before.conj()) * (~source.is_ring & (np.abs(before) > 2.5 * source.radius))
     return np.exp(1j * (angles - angles.clip(-UPRIGHT, UPRIGHT)))

@@ -27,9 +27,6 @@ TURNING = 1.3
 END_TURN = 0.72 * math.pi
 # In radii: how far a hidden end reaches into the stroke that hid it, before its cap.
 HIDDEN_END = 0.45
-# In font units: curves through a piece are this loose, which takes out the grain of its picture.
-# A printed ring would show facets at that.
-TOLERANCE, PRINTED_TOLERANCE = 2.6, 1.7
 BRIDGE_POINTS = 9
 # A cut must cover this share of each leg. At most this share of it may lie farther from them than
 # so many radii and font units: a serif does, and a blot or a wrong bridge is more.
@@ -65,7 +62,7 @@ def contours_of(edge: Edge, members: Indices, is_square: bool) -> list[Run]:
 
 
 def pieces(
-    cuts: list[list[Run]], legs: list[Legs], is_printed: bool = False
+    cuts: list[list[Run]], legs: list[Legs], tolerances: NDArray[np.float64]
 ) -> list[shapely.Geometry | None]:
     """Each cut as polygons with straight sides and smooth curves, or None where it is not its legs' ink."""
     contours = [(number, *run) for number, runs in enumerate(cuts) for run in runs if len(run[0]) > 5]
@@ -77,7 +74,7 @@ def pieces(
     sizes = np.array([len(contour) for contour in points])
     outlines = fit_outlines(
         Polygons(np.concatenate(points), np.concatenate(corners), sizes, shapes),
-        PRINTED_TOLERANCE if is_printed else TOLERANCE,
+        tolerances[numbers],
     )
     for number, outline in zip(numbers.tolist(), outlines, strict=True):
         found[number] = _checked(outline.flattened(), legs[number])
@@ -104,6 +101,7 @@ def _checked(contours: list[NDArray[np.float64]], legs: Legs) -> shapely.Geometr
         join_style="bevel",
     )
     is_whole = covers.any(0).reshape(len(legs.radius), -1).mean(1).min() >= COVERS
+    is_whole &= len(piece.geoms) <= len(legs.radius) + 1
     return (
         piece
         if is_whole and shapely.difference(piece, shapely.union_all(body)).area < SURPLUS * piece.area

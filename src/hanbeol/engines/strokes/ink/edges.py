@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from hanbeol.engines.strokes.ink.legs import Legs
 from hanbeol.glyphs.glyph import Glyph
 from hanbeol.typeface.curves import Indices, Points, neighbours, unit
-from hanbeol.typeface.tracing import polygons
+from hanbeol.typeface.design import EM_PER_CELL
+from hanbeol.typeface.tracing import STEP, polygons
 
 # In radii of the pen: the cost to a leg of an edge that runs across it, as only its ends do.
 ACROSS = 0.8
@@ -19,6 +20,8 @@ FOOTHOLD, NEAR = 2.0, 0.9
 STRAY, STRAY_SLACK = 1.1, 22.0
 # This share of a leg's edge may be missing. More means a filled counter or merged strokes, at this cost.
 SLIGHT, MISSING = 0.15, 3.0
+# In pixels: the edge is blurred this much, or a small picture's stairs would pass for the pen's texture.
+GRAIN = 0.6
 # Legs run alongside each other above this cosine.
 ALONGSIDE = 0.8
 
@@ -35,11 +38,15 @@ class Edge:
     flaws: NDArray[np.float64]
     """For each leg: the share of its edge that strays, or that lies hidden or missing."""
     radius: float
+    pixel: float
 
     @classmethod
     def of(cls, glyph: Glyph, legs: Legs) -> Self:
         points, corners, sizes = polygons(glyph)
         ahead, behind = neighbours(sizes, 1), neighbours(sizes, -1)
+        pixel = glyph.pitch * EM_PER_CELL
+        for _ in range(round(2 * (GRAIN * pixel / STEP) ** 2)):
+            points = np.where(corners, points, (2 * points + points[ahead] + points[behind]) / 4)
         way, lengths = unit(points[ahead] - points[behind]), np.abs(points[ahead] - points[behind]) / 2
         misses, slants = _misses(points, way, legs)
         costs = misses + ACROSS * legs.radius * slants
@@ -58,7 +65,7 @@ class Edge:
         exposed = _exposed(legs) + legs.radius
         missing = (1 - SLIGHT - total(strays < 1) / exposed).clip(0)
         flaws = total(strays.clip(0, 2) ** 3) / (2 * legs.runs[:, -1] + 2 * legs.radius) + MISSING * missing
-        return cls(points, corners, sizes, owners, flaws, float(np.median(legs.radius)))
+        return cls(points, corners, sizes, owners, flaws, float(np.median(legs.radius)), pixel)
 
     def meetings(self) -> NDArray[np.float64]:
         """[legs, legs]: how often the edge passes from one leg to another, either way."""

@@ -33,12 +33,16 @@ UNSEEN_END, SPARE_END = 0.3, 0.08
 FLAW, BRIDGE, PIECE = 1.4, 0.05, 0.6
 # Of a corner that two pieces must make between them.
 SPLIT_CORNER = 0.25
-# A bridge shows this many times more in a ring.
-RING_BRIDGE = 4
+# Of a bridge in a ring, where it shows most.
+RING_BRIDGE = 0.2
 # Of a ruled leg in the place of a free one, or the reverse.
 RULED = 0.2
 # A reference's leg is measured, not guessed, so it counts as ruled only within this share of the usual stray.
 STRICT = 0.55
+# A cut that had to be bridged must leave these a counter. One that is whole may be open, as it was drawn.
+CLOSED = frozenset("ㅇㅎㅁㅂ")
+# Curves through a piece are this loose: in font units, the same for print, and in pixels.
+TOLERANCE, PRINTED_TOLERANCE, PIXEL_TOLERANCE = 2.6, 1.7, 0.2
 ATTEMPTS = 6
 
 
@@ -70,7 +74,16 @@ class Exemplars:
             Edge.of(glyph, legs[self.firsts[n] : self.firsts[n + 1]]) for n, glyph in enumerate(references)
         ]
         self.motifs = instances(shapes.ravel(), topology)
-        self.costs = self._costs()
+        self.bridges, flaws = self._bridges(), np.concatenate([edge.flaws for edge in self.edges])
+        self.costs = {
+            name: (
+                PIECE
+                + FLAW * flaws[rows].sum(1)
+                + (RING_BRIDGE if name == RING else BRIDGE) * self.bridges[name]
+            ).astype(np.float32)
+            for name, rows in self.motifs.items()
+        }
+        """What each occurrence of each motif costs, wherever it goes."""
         self.cut: dict[tuple[str, int], shapely.Geometry | None] = {}
 
     def choose(self, legs: Legs, shapes: NDArray[np.int64], most_legs: int) -> list[Choice]:
@@ -95,23 +108,21 @@ class Exemplars:
             if (piece := self.cut[name, number])
         ]
 
-    def _costs(self) -> dict[str, NDArray[np.float32]]:
-        """What each occurrence of each motif costs, wherever it goes."""
-        flaws, most = np.concatenate([edge.flaws for edge in self.edges]), np.diff(self.firsts).max()
+    def usable_share(self) -> float:
+        """Of the cuts that were tried so far."""
+        return sum(map(bool, self.cut.values())) / max(len(self.cut), 1)
+
+    def _bridges(self) -> dict[str, NDArray[np.float64]]:
+        """For each occurrence of each motif, how many bridges its cut needs."""
+        most = np.diff(self.firsts).max()
         meetings = np.concatenate(
             [np.pad(edge.meetings(), ((0, 0), (0, most - len(edge.flaws)))) for edge in self.edges]
         )
-        costs = {}
+        bridges = {}
         for name, rows in self.motifs.items():
-            within = meetings[rows[:, :, None], (rows - self.firsts[self.glyph_of[rows]])[:, None]].sum(
-                (1, 2)
-            )
-            costs[name] = (
-                FLAW * flaws[rows].sum(1)
-                + BRIDGE * (RING_BRIDGE if name == RING else 1) * (meetings[rows].sum((1, 2)) - within) / 2
-                + PIECE
-            ).astype(np.float32)
-        return costs
+            within = meetings[rows[:, :, None], (rows - self.firsts[self.glyph_of[rows]])[:, None]]
+            bridges[name] = (meetings[rows].sum((1, 2)) - within.sum((1, 2))) / 2
+        return bridges
 
     def _unlikeness(self, name: str, legs: Legs, rows: Indices) -> NDArray[np.float32]:
         """[targets, sources]"""
@@ -131,9 +142,18 @@ class Exemplars:
             contours_of(self.edges[g], own - self.firsts[g], self.pen.is_square)
             for g, own in zip(glyphs, rows, strict=True)
         ]
+        least = PRINTED_TOLERANCE if self.pen.rules_upright else TOLERANCE
+        tolerances = np.maximum(least, [PIXEL_TOLERANCE * self.edges[glyph].pixel for glyph in glyphs])
         for (name, number), piece in zip(
-            keys, pieces(cuts, [self.legs[own] for own in rows], self.pen.rules_upright), strict=True
+            keys, pieces(cuts, [self.legs[own] for own in rows], tolerances), strict=True
         ):
+            if (
+                piece
+                and name in CLOSED
+                and self.bridges[name][number]
+                and not any(blob.interiors for blob in piece.geoms)
+            ):
+                piece = None
             self.cut[name, number] = piece
             if piece is None:
                 self.costs[name][number] = np.inf

@@ -55,7 +55,10 @@ def _unions(table: Inks) -> Inks:
     # A side crosses itself where its leg bends more tightly than the pen is wide. A buffer of nothing
     # drops such loops. `make_valid` can raise on the coincident edges that ruling leaves.
     tangled = ~shapely.is_valid(table)
-    table[tangled] = shapely.buffer(table[tangled], 0)
+    untangled = shapely.buffer(table[tangled], 0)
+    flat = shapely.is_empty(untangled)
+    untangled[flat] = shapely.buffer(shapely.convex_hull(table[tangled][flat]), 1)
+    table[tangled] = untangled
     unions, several = table[:, 0].copy(), shapely.is_geometry(table).sum(1) > 1
     unions[several] = shapely.union_all(table[several], axis=1)
     return unions

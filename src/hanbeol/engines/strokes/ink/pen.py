@@ -8,8 +8,9 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from hanbeol.engines.strokes.ink.legs import Legs
+from hanbeol.engines.strokes.ink.legs import SAMPLES, Legs
 from hanbeol.engines.strokes.ink.ruling import rule
+from hanbeol.engines.strokes.spline import ring_matrix
 from hanbeol.glyphs.glyph import Glyph
 from hanbeol.typeface.curves import Points, pairs, unit
 from hanbeol.typeface.tracing import angularity
@@ -18,6 +19,7 @@ from hanbeol.typeface.tracing import angularity
 COMPASS = np.exp(2j * np.pi * np.arange(16) / 16)
 # A ring's pen is thinned to this share of the ring's radius, so that its counter stays open.
 RING_PEN = 0.58
+RING_SAMPLES = 64
 # Of the distance between two legs that run side by side (by this cosine), ink may fill this share.
 # A leg keeps at least the last share of its width.
 PARALLEL, MOST_FILL, THINNEST = 0.9, 0.76, 0.68
@@ -93,7 +95,7 @@ def _thinned(legs: Legs) -> Legs:
 
 
 def _line_polygons(legs: Legs, square_ends: NDArray[np.bool_]) -> NDArray[np.object_]:
-    centres, radii = legs.centres[:, ::2], legs.radii[:, ::2]
+    centres, radii = legs.centres, legs.radii
     ahead = unit(np.gradient(centres, axis=1) + 1e-9)
     side, half = 1j * ahead * radii, len(COMPASS) // 2
 
@@ -108,9 +110,11 @@ def _line_polygons(legs: Legs, square_ends: NDArray[np.bool_]) -> NDArray[np.obj
 
 
 def _ring_polygons(rings: Legs) -> NDArray[np.object_]:
-    centres = rings.centres[:, 1:]
+    # Finer than the legs, or a large ring would show facets.
+    finer = ring_matrix(SAMPLES, np.arange(RING_SAMPLES) / RING_SAMPLES).T
+    centres = rings.centres @ finer
     outwards = 1j * unit(np.roll(centres, -1, 1) - np.roll(centres, 1, 1))
     spokes = centres - centres.mean(1, keepdims=True)
-    outwards *= np.sign((outwards * spokes.conj()).real.sum(1, keepdims=True)) * rings.radii[:, 1:]
+    outwards *= np.sign((outwards * spokes.conj()).real.sum(1, keepdims=True)) * (rings.radii @ finer)
     outer, inner = (shapely.linearrings(pairs(centres + way * outwards)) for way in (1, -1))
     return shapely.polygons(outer, inner[:, None])

@@ -34,7 +34,7 @@ def distinct(
 
 
 def tick_laid_flat(parts: Points, stroke_of: Strokes) -> Points:
-    """A final ㅊ or ㅎ for under ㅜ, whose stem an upright tick would merely continue."""
+    """A final ㅊ or ㅎ for under a stem, which an upright tick would merely continue."""
     tick, bar = parts[:, stroke_of == 0], parts[:, stroke_of == 1]
     flat, reach = tick.copy(), np.abs(tick[:, -1:] - tick[:, :1])
     flat[..., X] = tick[..., X].mean(1, keepdims=True) + np.ptp(bar[..., X], axis=1)[:, None] * np.linspace(

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from shapely.affinity import translate
 
 from hanbeol.engines.strokes.ink.inking import Inks
-from hanbeol.engines.strokes.mending.suspicion import expected_doubt
+from hanbeol.engines.strokes.mending.suspicion import expected_doubts, importance
 from hanbeol.engines.strokes.parts import Parts
 from hanbeol.glyphs.glyph import Glyph
 from hanbeol.hangul import SYLLABLES, indices
@@ -26,9 +26,11 @@ from hanbeol.typeface.design import EM_MIDDLE
 # From rows of SYLLABLES and the roles wanted [rows, 3], to each redrawing's ink [redrawings, rows, 3].
 Redraw = Callable[[Indices, NDArray[np.bool_]], Inks]
 
-# Natural logs of the reader's probability for the right jamo. Below the first, a shared part is redrawn and
-# a syllable is doubtful. Below the second, a single syllable is redrawn.
-WRONG, SURE = np.log(0.5), np.log(0.8)
+# Natural logs of the reader's probability for the right jamo. Below the first a shared part is redrawn,
+# and below the second a single syllable is. It is doubtful if it stays below the third.
+WRONG, SURE, DOUBTFUL = np.log(0.5), np.log(0.8), np.log(0.6)
+# The doubt that is expected of an unread syllable is a geometric mean, so the likely one is this much more.
+UNDERSTATED = 2.0
 # Suspects are read in rounds, as each shows where to look next.
 ROUNDS = 4
 # A redrawing must gain this much of it, and this much more than the one before it.
@@ -42,7 +44,7 @@ SYLLABLES_AT_ONCE = 128
 class Proofreader:
     parts: Parts
     inks: Inks
-    """For each part. These two are changed in place."""
+    """For each part. Mending changes them, and adds to the parts."""
     redraw: Redraw
     pool: Executor
     scores: NDArray[np.float32] = field(
@@ -59,16 +61,21 @@ class Proofreader:
         self._mend_shared(first, most)
         for _ in range(ROUNDS):
             unread = np.flatnonzero(np.isnan(self.scores[:, 0]))
-            suspects = (-expected_doubt(self.parts, self.scores)[unread]).argsort(kind="stable")
-            self._score(unread[suspects[: -(-further // ROUNDS)]])
+            risks = expected_doubts(self.parts, self.scores).max(1) * importance()
+            self._score(unread[(-risks[unread]).argsort(kind="stable")[: -(-further // ROUNDS)]])
         self._mend_single(np.flatnonzero(~np.isnan(self.scores[:, 0])), most)
 
-    def misread(self) -> Indices:
-        """The syllables that were, and the unread ones that probably would be."""
+    def errors(self) -> dict[int, str]:
+        """The syllables that were misread, and the unread ones that probably would be.
+
+        Vowels differ by single strokes, so a misread one is an error of a stroke.
+        """
         doubt = np.where(
-            np.isnan(self.scores[:, 0]), expected_doubt(self.parts, self.scores), -self.scores.min(1)
+            np.isnan(self.scores), UNDERSTATED * expected_doubts(self.parts, self.scores), -self.scores
         )
-        return np.flatnonzero(doubt > -WRONG)
+        rows = np.flatnonzero(doubt.max(1) > -DOUBTFUL)
+        kinds = np.where(doubt[rows].argmax(1) == 1, "stroke", "component")
+        return dict(zip(rows.tolist(), kinds.tolist(), strict=True))
 
     def _mend_shared(self, read_rows: Indices, most: int) -> None:
         choices, scores = self.parts.choices[read_rows], self.scores[read_rows]
@@ -76,7 +83,7 @@ class Proofreader:
         weak = np.bincount(choices[choices >= 0], scores[choices >= 0] < WRONG, len(self.inks))
         # A part that most of its syllables read well is not to blame.
         places, roles = np.nonzero((scores < WRONG) & (choices >= 0) & (2 * weak >= counts)[choices])
-        order = scores[places, roles].argsort(kind="stable")
+        order = (scores[places, roles].clip(-2) * importance()[read_rows[places]]).argsort(kind="stable")
         firsts = np.sort(np.unique(choices[places, roles][order], return_index=True)[1])[:most]
         rows, roles = read_rows[places[order[firsts]]], roles[order[firsts]]
         for row, role, better in zip(
@@ -90,7 +97,8 @@ class Proofreader:
 
     def _mend_single(self, read_rows: Indices, most: int) -> None:
         worst = self.scores[read_rows].min(1)
-        rows = read_rows[worst.argsort(kind="stable")[: min(most, int((worst < SURE).sum()))]]
+        rows = read_rows[worst < SURE]
+        rows = rows[(worst[worst < SURE].clip(-2) * importance()[rows]).argsort(kind="stable")[:most]]
         present, added = self.parts.choices[rows] >= 0, []
         for row, roles, better in zip(rows, present, self._better(rows, present), strict=True):
             if better is not None:

@@ -12,7 +12,7 @@ from hanbeol.typeface.curves import Indices
 
 # For each: the share of the way to the hand's broad style, the weight of the pen, and the most legs
 # in one piece of the references' ink. Whole jamo bring their faults along, and single legs do not.
-REDRAWINGS = ((0.0, 0.9, 9), (0.6, 0.92, 2), (1.0, 0.84, 1))
+REDRAWINGS = ((0.0, 0.92, 9), (0.6, 0.96, 2), (1.0, 0.9, 1))
 
 
 def redraw(

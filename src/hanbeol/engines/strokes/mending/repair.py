@@ -1,5 +1,6 @@
 """Mend the skeletons of syllables, up to the standard that the references set."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -32,11 +33,15 @@ class Repair:
     forms: list[Form]
     mends: frozenset[Mend]
     gaps: Gaps
+    over_flat_ticks: Sequence[str]
+    """The vowels under which the tick of a final ㅊ or ㅎ lies flat."""
 
     @classmethod
     def strict(cls, topology: Topology, forms: list[Form]) -> Self:
         """For legibility before likeness."""
-        return cls(topology, forms, ALL_MENDS - ({branch_lowered} if HIGH_BRANCH in forms else set()), STRICT)
+        return cls(
+            topology, forms, ALL_MENDS - ({branch_lowered} if HIGH_BRANCH in forms else set()), STRICT, VOWELS
+        )
 
     @classmethod
     def like(cls, references: Points, shapes: Shapes, topology: Topology, forms: list[Form]) -> Self:
@@ -49,15 +54,14 @@ class Repair:
             moves = np.abs(distinct(references, shapes, topology, {mend}) - references)[shows]
             if not shows.any() or np.median(moves.max((1, 2))) < AGAINST_STYLE:
                 mends.add(mend)
-        return cls(topology, forms, frozenset(mends), gaps_of(references, shapes, topology))
+        return cls(topology, forms, frozenset(mends), gaps_of(references, shapes, topology), "ㅜ")
 
     def __call__(self, points: Points, shapes: Shapes) -> Repaired:
         """Of syllables [count, 3, n, 3]."""
         points = distinct(points, shapes, self.topology, self.mends)
+        vowels = [FIRST_VOWEL + VOWELS.index(vowel) for vowel in self.over_flat_ticks]
         for final in EMPTY + FINALS.index("ㅊ"), EMPTY + FINALS.index("ㅎ"):
-            rows = np.flatnonzero(
-                (shapes[:, 1] == FIRST_VOWEL + VOWELS.index("ㅜ")) & (shapes[:, 2] == final)
-            )
+            rows = np.flatnonzero(np.isin(shapes[:, 1], vowels) & (shapes[:, 2] == final))
             points[rows, 2] = tick_laid_flat(points[rows, 2], self.topology.stroke_of[final])
         for shape in np.unique(shapes[:, [0, 2]] if DOTS in self.forms else shapes).tolist():
             points[shapes == shape] = _without_cracks(points[shapes == shape], shape, self.topology)
