@@ -18,7 +18,7 @@ from hanbeol.engines.strokes.ink.inking import ink
 from hanbeol.engines.strokes.ink.outlining import outlines
 from hanbeol.engines.strokes.mending.clearance import WANTED
 from hanbeol.engines.strokes.mending.proofreading import WRONG, Proofreader
-from hanbeol.engines.strokes.mending.redrawing import redraw
+from hanbeol.engines.strokes.mending.redrawing import redrawings
 from hanbeol.engines.strokes.mending.repair import Repair
 from hanbeol.engines.strokes.mending.suspicion import expected_doubts, witnesses
 from hanbeol.engines.strokes.network import Network
@@ -137,10 +137,7 @@ def test_a_misread_part_is_redrawn_and_one_that_stays_so_is_listed(drawn):
     inks[spoiled] = inks[parts.choices[SYLLABLES.index("난"), 0]]
     with ThreadPoolExecutor(1) as pool:
         idle, busy = (
-            Proofreader(
-                parts, inks.copy(), lambda *which: redraw(hand, exemplars, points, shapes, *which), pool
-            )
-            for _ in "ab"
+            Proofreader(parts, inks.copy(), redrawings(hand, exemplars, points, shapes), pool) for _ in "ab"
         )
         idle.mend(rows, 0, most=0)
         busy.mend(rows, 0, most=5)
@@ -184,9 +181,7 @@ def test_a_syllable_whose_parts_read_well_elsewhere_gets_its_own(drawn):
     parts.offsets[row, 2, 1] += 230
     kin = np.flatnonzero((parts.choices == parts.choices[row]).any(1))
     with ThreadPoolExecutor(1) as pool:
-        reader = Proofreader(
-            parts, inks.copy(), lambda *which: redraw(hand, exemplars, points, shapes, *which), pool
-        )
+        reader = Proofreader(parts, inks.copy(), redrawings(hand, exemplars, points, shapes), pool)
         reader.mend(kin, 0, most=0)
         assert row in reader.errors()
         reader.mend(kin, 0, most=1)

@@ -15,14 +15,14 @@ class Budget(NamedTuple):
     tuning: int
     """The steps in which the likeness of syllables is fitted to the style."""
     suspects: int
-    """The syllables that are read back, besides one for each part."""
+    """The syllables that are read back, besides one for each part. Each reference takes the time of three."""
     redrawn: int
     """The most shared parts, and the most single syllables, that are redrawn."""
 
 
 BUDGETS = {
-    "fast": Budget(references=256, exemplars=128, retries=40, tuning=5, suspects=1024, redrawn=160),
+    "fast": Budget(references=224, exemplars=112, retries=40, tuning=5, suspects=1000, redrawn=160),
     "best": Budget(
-        references=1000, exemplars=1000, retries=2400, tuning=10, suspects=len(SYLLABLES), redrawn=1200
+        references=1000, exemplars=1000, retries=2400, tuning=10, suspects=2 * len(SYLLABLES), redrawn=1200
     ),
 }

@@ -8,12 +8,12 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import torch
+from threadpoolctl import threadpool_limits
 
 from hanbeol.engines import DEFAULT_EFFORT
 from hanbeol.engines.strokes.budget import BUDGETS
@@ -23,7 +23,7 @@ from hanbeol.engines.strokes.ink.exemplars import Exemplars
 from hanbeol.engines.strokes.ink.inking import Inks, in_batches, ink
 from hanbeol.engines.strokes.ink.outlining import outlines
 from hanbeol.engines.strokes.mending.proofreading import Proofreader
-from hanbeol.engines.strokes.mending.redrawing import redraw
+from hanbeol.engines.strokes.mending.redrawing import redrawings
 from hanbeol.engines.strokes.mending.repair import Repair
 from hanbeol.engines.strokes.mending.suspicion import witnesses
 from hanbeol.engines.strokes.network import SHIPPED, Network
@@ -70,8 +70,10 @@ class StrokesEngine:
                     )
                 extra_inks = _extras(hand, exemplars, usual_radius(shapes, points, topology), pool)
             with stage("proofread"):
-                reader = Proofreader(parts, inks, partial(redraw, hand, exemplars, points, shapes), pool)
-                reader.mend(witnesses(parts, seed), budget.suspects, budget.redrawn)
+                reader = Proofreader(parts, inks, redrawings(hand, exemplars, points, shapes), pool)
+                reader.mend(
+                    witnesses(parts, seed), budget.suspects - 3 * len(hand.references), budget.redrawn
+                )
                 errors = reader.errors() | errors
             with stage("fit the curves"):
                 curves = list(chain(*pool.map(outlines, in_batches(np.r_[reader.inks, extra_inks]))))
@@ -100,7 +102,8 @@ def _one_thread_a_task() -> Iterator[None]:
     before = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
-        yield
+        with threadpool_limits(1, "blas"):
+            yield
     finally:
         torch.set_num_threads(before)
 

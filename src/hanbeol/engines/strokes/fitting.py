@@ -14,7 +14,7 @@ from hanbeol.engines.strokes.network import Network, Skeletons
 from hanbeol.engines.strokes.style import AFFINE, Style, placed, posed
 
 # The steps for one batch of references. More references get more, by this power of their number.
-STEPS, GROWTH, BATCH = 50, 0.2, 64
+STEPS, GROWTH, BATCH = 50, 0.1, 40
 RATE = 0.15
 # The share of the steps over which the finer departures warm up, so that strokes first find their own ink.
 WARM_UP = 0.25

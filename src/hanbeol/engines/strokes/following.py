@@ -18,7 +18,7 @@ from hanbeol.engines.strokes.topology import Topology
 # by the doubt besides.
 TRIAL, GAIN, DOUBT = 6, 0.004, 0.012
 # Dots change nearly every syllable, and a short branch fits a dot almost as well.
-DOTS_TRIAL = 24
+DOTS_TRIAL = 16
 TRIAL_STEPS, BATCH = 22, 56
 # A reference whose cost is this many times the median is tried again from other starts.
 POOR = 1.06

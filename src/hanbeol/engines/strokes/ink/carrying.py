@@ -92,6 +92,7 @@ def _tuck_in(moved: Points, shares: NDArray[np.float64], legs: Legs, targets: In
 
 def _smoothed(moves: Points, source: Legs, pen: Pen) -> Points:
     """Sideways, a leg may shift, tilt and bow. Its finer bends and its hooks are the ink's own, and stay."""
+    spans = 2 * np.gradient(source.runs, axis=1) / (source.runs[:, -1:] + 1e-6)
     for leg, centres in enumerate(source.centres):
         if source.is_ring[leg]:
             basis = np.column_stack([np.ones(SAMPLES), *pairs(centres - centres.mean()).T])
@@ -99,13 +100,15 @@ def _smoothed(moves: Points, source: Legs, pen: Pen) -> Points:
                 moves[:, leg] = moves[:, leg] @ (basis @ np.linalg.pinv(basis))
             continue
         along = 2 * source.runs[leg] / (source.runs[leg, -1] + 1e-6) - 1
-        basis = np.polynomial.legendre.legvander(along, 2)
-        weights = np.sqrt(np.gradient(along) * (1 + HOOKS - along**2))
+        basis = np.column_stack([np.ones(SAMPLES), along, 1.5 * along**2 - 0.5])
+        weights = spans[leg] * (1 + HOOKS - along**2)
         # Where two legs meet, their moves must agree, or the ink between them would be pinched.
         weights[[0, -1]] += source.buried[leg]
         way = unit(centres[-4:-3] - centres[3:4] + 1e-6)
         local = moves[:, leg] / way
-        amounts = (local.imag * weights) @ np.linalg.pinv(basis * weights[:, None]).T
+        amounts = (
+            local.imag @ np.linalg.solve(basis.T * weights @ basis + 1e-6 * np.eye(3), basis.T * weights).T
+        )
         least = LEAST_BOW * (2 if pen.rules_upright else 1)
         amounts[:, 2] -= amounts[:, 2].clip(-least, least)
         moves[:, leg] = (local.real + 1j * amounts @ basis.T) * way

@@ -43,6 +43,10 @@ STRICT = 0.55
 CLOSED = frozenset("ㅇㅎㅁㅂ")
 # Curves through a piece are this loose: in font units, the same for print, and in pixels.
 TOLERANCE, PRINTED_TOLERANCE, PIXEL_TOLERANCE = 2.6, 1.7, 0.2
+# A further piece must save this much over all its targets, as judged on this many of them.
+WORTHWHILE, JUDGES = 1.5, 240
+# Stands for the infinite cost of a cut that failed.
+NEVER = 100.0
 ATTEMPTS = 6
 
 
@@ -98,7 +102,7 @@ class Exemplars:
             shapes[legs.parts]
         ]
         for _ in range(ATTEMPTS):
-            plan = _cheapest(wanted, {name: unlike[name] + self.costs[name] for name in wanted}, plain)
+            plan = _cheapest(wanted, {name: _few(unlike[name], self.costs[name]) for name in wanted}, plain)
             self._cut([key for key in plan if key not in self.cut])
             if all(self.cut[key] for key in plan):
                 break
@@ -159,6 +163,20 @@ class Exemplars:
                 self.costs[name][number] = np.inf
 
 
+def _few(unlike: NDArray[np.float32], costs: NDArray[np.float32]) -> tuple[Indices, NDArray[np.float32]]:
+    """For each target, its source and its cost, among the sources that save more than they take to carry."""
+    stride = -(-len(unlike) // JUDGES)
+    sample = np.minimum(unlike[::stride] + costs, NEVER)
+    candidates = np.unique(sample.argmin(1))
+    sample, best, kept = sample[:, candidates], np.full(len(sample), 2 * NEVER, np.float32), []
+    while (savings := (best[:, None] - sample).clip(0).sum(0)).max() * stride > WORTHWHILE:
+        kept.append(savings.argmax())
+        best = np.minimum(best, sample[:, kept[-1]])
+    sources = candidates[kept]
+    totals = unlike[:, sources] + costs[sources]
+    return sources[totals.argmin(1)], totals.min(1)
+
+
 def _split_corners(legs: Legs, rows: Indices) -> NDArray[np.intp]:
     """For each row of legs, how many of its ends meet the end of a leg outside it."""
     tips = legs.centres[:, [0, -1]]
@@ -187,7 +205,9 @@ def _traits(legs: Legs, rows: Indices) -> NDArray[np.float32]:
 
 
 def _cheapest(
-    wanted: dict[str, Indices], costs: dict[str, NDArray[np.float32]], plain: NDArray[np.float64]
+    wanted: dict[str, Indices],
+    choices: dict[str, tuple[Indices, NDArray[np.float32]]],
+    plain: NDArray[np.float64],
 ) -> dict[tuple[str, int], list[Indices]]:
     """For each source that is of use, its targets.
 
@@ -196,7 +216,7 @@ def _cheapest(
     shares, holders, sizes = plain.copy(), np.full(len(plain), -1), np.zeros(len(plain))
     offers: list[tuple[tuple[str, int], Indices]] = []
     for name in sorted(wanted, key=lambda name: (wanted[name].shape[1], name)):
-        rows, best, cost = wanted[name], costs[name].argmin(1), costs[name].min(1)
+        rows, (best, cost) = wanted[name], choices[name]
         held = holders[rows]
         # A piece that is already chosen goes whole or not at all.
         is_whole = ((held[:, :, None] == held[:, None]).sum(2) >= sizes[rows]).all(1)

@@ -4,7 +4,7 @@ A shared part is judged in a syllable that uses it. A syllable that is still mis
 parts of its own. Of several redrawings, the one that gives up least of the style and reads well wins.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 
@@ -23,7 +23,7 @@ from hanbeol.intake.reader import read
 from hanbeol.typeface.curves import Indices
 from hanbeol.typeface.design import EM_MIDDLE
 
-# From rows of SYLLABLES and the roles wanted [rows, 3], to each redrawing's ink [redrawings, rows, 3].
+# From rows of SYLLABLES and the roles wanted [rows, 3], to their ink [rows, 3].
 Redraw = Callable[[Indices, NDArray[np.bool_]], Inks]
 
 # Natural logs of the reader's probability for the right jamo. Below the first a shared part is redrawn,
@@ -45,7 +45,8 @@ class Proofreader:
     parts: Parts
     inks: Inks
     """For each part. Mending changes them, and adds to the parts."""
-    redraw: Redraw
+    redrawings: Sequence[Redraw]
+    """From the most faithful to the least."""
     pool: Executor
     scores: NDArray[np.float32] = field(
         default_factory=lambda: np.full((len(SYLLABLES), 3), np.nan, np.float32)
@@ -107,19 +108,21 @@ class Proofreader:
         self.inks = np.array([*self.inks, *added], object)
         self._score(rows)
 
-    def _better(self, rows: Indices, roles: NDArray[np.bool_]) -> Iterable[Inks | None]:
+    def _better(self, rows: Indices, roles: NDArray[np.bool_]) -> list[Inks | None]:
         """For each syllable, its ink [3] with these roles redrawn, where that reads better."""
-        if not len(rows):
-            return []
-        redrawn = self.redraw(rows, roles)
-        inks = np.where(roles, redrawn, self._inks_of(rows)).reshape(-1, 3)
-        offsets = np.tile(self.parts.offsets[rows] * ~roles[..., None], (len(redrawn), 1, 1))
-        scores = self._read(np.tile(rows, len(redrawn)), inks, offsets).sum(1).reshape(len(redrawn), -1)
-        gains = scores - self.scores[rows].sum(1) - FURTHER_GAIN * np.arange(len(redrawn))[:, None]
-        return [
-            redrawn[best, n] if gains[best, n] > LEAST_GAIN else None
-            for n, best in enumerate(gains.argmax(0))
-        ]
+        found: list[Inks | None] = [None] * len(rows)
+        to_beat = self.scores[rows].sum(1) + LEAST_GAIN
+        for redrawn in self.redrawings:
+            # A log probability is at most 0, so a syllable that reads well has nothing more to gain.
+            open_ = np.flatnonzero(to_beat < 0)
+            if len(open_):
+                own, wanted = rows[open_], roles[open_]
+                inks = np.where(wanted, redrawn(own, wanted), self._inks_of(own))
+                scores = self._read(own, inks, self.parts.offsets[own] * ~wanted[..., None]).sum(1)
+                for number in np.flatnonzero(scores > to_beat[open_]):
+                    found[open_[number]] = inks[number]
+                to_beat[open_] = np.maximum(to_beat[open_], scores) + FURTHER_GAIN
+        return found
 
     def _inks_of(self, rows: Indices) -> Inks:
         return np.where(self.parts.choices[rows] >= 0, self.inks[self.parts.choices[rows]], np.array(None))

@@ -1,12 +1,15 @@
 """Plainer ways to draw a syllable that was misread, from the most faithful to the least."""
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import NDArray
 
 from hanbeol.engines.strokes.geometry import RADIUS, Points
 from hanbeol.engines.strokes.hand import Hand
 from hanbeol.engines.strokes.ink.exemplars import Exemplars
-from hanbeol.engines.strokes.ink.inking import ink
+from hanbeol.engines.strokes.ink.inking import Inks, ink
+from hanbeol.engines.strokes.mending.proofreading import Redraw
 from hanbeol.engines.strokes.mending.repair import Repair
 from hanbeol.typeface.curves import Indices
 
@@ -15,26 +18,20 @@ from hanbeol.typeface.curves import Indices
 REDRAWINGS = ((0.0, 0.92, 9), (0.6, 0.96, 2), (1.0, 0.9, 1))
 
 
-def redraw(
-    hand: Hand,
-    exemplars: Exemplars,
-    points: Points,
-    shapes: NDArray[np.int64],
-    rows: Indices,
-    roles: NDArray[np.bool_],
-) -> NDArray[np.object_]:
-    """[redrawings, rows, 3]: ink for these roles, given the skeletons and shapes of all syllables."""
-    topology, points, shapes = exemplars.topology, points[rows], shapes[rows]
-    used = (topology.stroke_of[shapes] >= 0)[..., None]
-    change = hand.broad_skeletons(shapes) - points
-    # A part stays where it is, as its neighbours may.
-    change[..., :2] -= (change[..., :2] * used).sum(2, keepdims=True) / used.sum(2, keepdims=True).clip(1)
-    repair, inks = (
-        Repair.strict(topology, hand.followed.forms),
-        np.full((len(REDRAWINGS), *shapes.shape), None),
-    )
-    for own, (plainness, weight, most_legs) in zip(inks, REDRAWINGS, strict=True):
-        drawn = points + np.float32(plainness) * change
+def redrawings(hand: Hand, exemplars: Exemplars, points: Points, shapes: NDArray[np.int64]) -> list[Redraw]:
+    """Given the skeletons and the shapes of all syllables."""
+    repair = Repair.strict(exemplars.topology, hand.followed.forms)
+
+    def redraw(
+        plainness: float, weight: float, most_legs: int, rows: Indices, roles: NDArray[np.bool_]
+    ) -> Inks:
+        own, used = shapes[rows], (exemplars.topology.stroke_of[shapes[rows]] >= 0)[..., None]
+        change = hand.broad_skeletons(own) - points[rows]
+        # A part stays where it is, as its neighbours may.
+        change[..., :2] -= (change[..., :2] * used).sum(2, keepdims=True) / used.sum(2, keepdims=True).clip(1)
+        drawn, inks = points[rows] + np.float32(plainness) * change, np.full(own.shape, None)
         drawn[..., RADIUS] *= weight
-        own[roles] = ink(repair(drawn, shapes).points[roles], shapes[roles], exemplars, most_legs=most_legs)
-    return inks
+        inks[roles] = ink(repair(drawn, own).points[roles], own[roles], exemplars, most_legs=most_legs)
+        return inks
+
+    return [partial(redraw, *way) for way in REDRAWINGS]
