@@ -78,8 +78,10 @@ def test_weights_of_another_kind_or_version_are_refused(tmp_path):
     path = tmp_path / "weights"
     save_weights(path, "teapot", 2, {"spout": torch.ones(2)}, {"size": 3})
     assert load_weights(path, "teapot", 2)[1] == {"size": 3}
-    with pytest.raises(HanbeolError, match="has format 2"):
+    with pytest.raises(HanbeolError, match=r"has format 2.*upgrade"):
         load_weights(path, "teapot", 1)
+    with pytest.raises(HanbeolError, match=r"has format 2.*train it again"):
+        load_weights(path, "teapot", 3)
     with pytest.raises(HanbeolError, match="holds a teapot"):
         Network.load(path)
     path.write_bytes(b"\x80\x04pickle")

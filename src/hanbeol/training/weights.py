@@ -37,5 +37,6 @@ def load_weights(path: Path, kind: str, version: int) -> tuple[dict[str, torch.T
     if found != kind:
         raise HanbeolError(f"{path} holds a {found}, not a {kind}")
     if found_version != version:
-        raise HanbeolError(f"{path} has format {found_version}, and this hanbeol reads {version}: upgrade it")
+        remedy = "train it again" if found_version in range(version) else "upgrade hanbeol"
+        raise HanbeolError(f"{path} has format {found_version}, and this hanbeol reads {version}: {remedy}")
     return tensors, config

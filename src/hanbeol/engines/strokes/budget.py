@@ -15,9 +15,13 @@ class Budget(NamedTuple):
     tuning: int
     """The steps in which the likeness of syllables is fitted to the style."""
     suspects: int
-    """The syllables that are read back, besides one for each part. Each reference takes the time of three."""
+    """The syllables that are read back, besides one for each part."""
     redrawn: int
     """The most shared parts, and the most single syllables, that are redrawn."""
+
+    def suspects_after(self, references: int) -> int:
+        """Each reference has taken the time of reading three."""
+        return self.suspects - 3 * references
 
 
 BUDGETS = {

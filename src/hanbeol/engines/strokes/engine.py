@@ -49,13 +49,8 @@ class StrokesEngine:
         topology, extras, budget = Topology.of(self.network), self.network.size.extras, BUDGETS[effort]
         with _one_thread_a_task(), ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as pool:
             with stage("fit the style"):
-                hand = Hand.of(
-                    self.network,
-                    _most_varied(references, budget.references, seed),
-                    budget,
-                    seed,
-                    pool,
-                )
+                varied = _most_varied(references, budget.references, seed)
+                hand = Hand.of(self.network, varied, budget, seed, pool)
             with stage("place the strokes"):
                 cutting = pool.submit(hand.exemplars, budget.exemplars)
                 shapes, points = hand.skeletons(SYLLABLES, pool)
@@ -71,9 +66,7 @@ class StrokesEngine:
                 extra_inks = _extras(hand, exemplars, usual_radius(shapes, points, topology), pool)
             with stage("proofread"):
                 reader = Proofreader(parts, inks, redrawings(hand, exemplars, points, shapes), pool)
-                reader.mend(
-                    witnesses(parts, seed), budget.suspects - 3 * len(hand.references), budget.redrawn
-                )
+                reader.mend(witnesses(parts, seed), budget.suspects_after(len(varied)), budget.redrawn)
                 errors = reader.errors() | errors
             with stage("fit the curves"):
                 curves = list(chain(*pool.map(outlines, in_batches(np.r_[reader.inks, extra_inks]))))
@@ -121,7 +114,6 @@ def _most_varied(references: Sequence[Glyph], most: int, seed: int) -> list[Glyp
         shown.update(keys)
         return min(shown[key] for key in keys)
 
-    return sorted(
-        random.Random(seed).sample(sorted(references, key=lambda glyph: glyph.char), len(references)),
-        key=repeats,
-    )[:most]
+    # Sorted first, so that the order of the files makes no difference.
+    shuffled = random.Random(seed).sample(sorted(references, key=lambda glyph: glyph.char), len(references))
+    return sorted(shuffled, key=repeats)[:most]

@@ -13,7 +13,7 @@ from hanbeol.errors import HanbeolError
 from hanbeol.hangul import EXTRAS, FINALS, INITIALS, VOWELS, indices, is_syllable, layout, syllable
 from hanbeol.training.weights import load_weights, save_weights
 
-KIND, VERSION = "strokes model", 1
+KIND, VERSION = "strokes model", 2
 SHIPPED = Path(__file__).with_name("strokes.safetensors")
 
 FIRST_VOWEL = len(INITIALS)

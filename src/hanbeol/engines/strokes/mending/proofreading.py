@@ -8,20 +8,17 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 
-import cv2
 import numpy as np
-import shapely
 from numpy.typing import NDArray
 from shapely.affinity import translate
 
 from hanbeol.engines.strokes.ink.inking import Inks
+from hanbeol.engines.strokes.mending.pictures import pictures
 from hanbeol.engines.strokes.mending.suspicion import expected_doubts, importance
 from hanbeol.engines.strokes.parts import Parts
-from hanbeol.glyphs.glyph import Glyph
 from hanbeol.hangul import SYLLABLES, indices
 from hanbeol.intake.reader import read
 from hanbeol.typeface.curves import Indices
-from hanbeol.typeface.design import EM_MIDDLE
 
 # From rows of SYLLABLES and the roles wanted [rows, 3], to their ink [rows, 3].
 Redraw = Callable[[Indices, NDArray[np.bool_]], Inks]
@@ -33,10 +30,8 @@ WRONG, SURE, DOUBTFUL = np.log(0.5), np.log(0.8), np.log(0.6)
 UNDERSTATED = 2.0
 # Suspects are read in rounds, as each shows where to look next.
 ROUNDS = 4
-# A redrawing must gain this much of it, and this much more than the one before it.
+# A redrawing must gain this much log probability, and this much more than the one before it.
 LEAST_GAIN, FURTHER_GAIN = 0.12, 0.25
-# A picture's side in pixels, and in font units.
-SIDE, SPAN = 192, 1500.0
 SYLLABLES_AT_ONCE = 128
 
 
@@ -134,7 +129,7 @@ class Proofreader:
     def _read(self, rows: Indices, inks: Inks, offsets: NDArray[np.floating]) -> NDArray[np.float32]:
         def batch(start: int) -> NDArray[np.float32]:
             own = slice(start, start + SYLLABLES_AT_ONCE)
-            readings = read(_pictures(inks[own], offsets[own]))
+            readings = read(pictures(inks[own], offsets[own]))
             right = np.array([indices(SYLLABLES[row]) for row in rows[own]]).T
             answers = readings.initial, readings.vowel, readings.final
             return np.stack(
@@ -142,26 +137,3 @@ class Proofreader:
             )
 
         return np.concatenate(list(self.pool.map(batch, range(0, len(rows), SYLLABLES_AT_ONCE))))
-
-
-def _pictures(inks: Inks, offsets: NDArray[np.floating]) -> list[Glyph]:
-    polygons, parts = shapely.get_parts(inks.ravel(), return_index=True)
-    rings, owners = shapely.get_rings(polygons, return_index=True)
-    xy, ring_of = shapely.get_coordinates(rings, return_index=True)
-    xy = (xy + offsets.reshape(-1, 2)[parts[owners][ring_of]] - (500, EM_MIDDLE)) * (
-        SIDE / SPAN,
-        -SIDE / SPAN,
-    )
-    # OpenCV takes sixteenths of a pixel.
-    contours = np.split(np.rint(16 * (xy + SIDE / 2)).astype(np.int32), np.flatnonzero(np.diff(ring_of)) + 1)
-    pictures, firsts = (
-        np.zeros((len(inks), SIDE, SIDE), np.uint8),
-        np.searchsorted(owners, np.arange(len(polygons) + 1)),
-    )
-    for part, first, last in zip(parts.tolist(), firsts, firsts[1:], strict=False):
-        cv2.fillPoly(pictures[part // 3], contours[first:last], 255, shift=4)
-    # OpenCV fills the pixels that an edge touches too, which would thicken a thin pen.
-    return [
-        Glyph("", np.asarray(cv2.erode(picture, np.ones((2, 2), np.uint8)), np.uint8), (0, 0), 1, None, "")
-        for picture in pictures
-    ]
