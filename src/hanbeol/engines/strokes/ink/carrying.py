@@ -22,6 +22,8 @@ UNEVEN = 0.05
 THINNEST, THICKEST = 0.62, 1.35
 # In radians: ink turns with its leg only beyond this, as a pen is held at one angle.
 UPRIGHT = 0.15
+# In radii: the slope of a shorter leg is too unsure to tilt printed ink by.
+STUB = 4.5
 # How much the very ends of a leg count when its move is smoothed, and the bow that is taken for noise.
 HOOKS, LEAST_BOW = 0.1, 4.0
 # A side is ruled if it is this long, and its slope is under one of these: between two corners, or not.
@@ -49,7 +51,7 @@ def carried(
 
     moves = _smoothed(legs.centres[targets] - source.centres, source, pen).reshape(len(targets), -1)
     offsets = (pulls * (points[:, None] - samples)).reshape(len(points), -1, SAMPLES).sum(2)
-    changes = _growth(source, legs.radius[targets]) * _turns(source, legs.centres[targets]) - 1
+    changes = _growth(source, legs.radius[targets]) * _turns(source, legs.centres[targets], pen) - 1
     moved = points + _field(pulls, source, moves) + changes @ offsets.T
     _tuck_in(moved, pulls.reshape(len(points), -1, SAMPLES).sum(2), legs, targets, pen)
     xy = pairs(moved)
@@ -68,10 +70,12 @@ def _growth(source: Legs, radius: NDArray[np.float64]) -> NDArray[np.float64]:
     return (ratios / ratios.clip(1 - UNEVEN, 1 + UNEVEN)).clip(THINNEST, THICKEST)
 
 
-def _turns(source: Legs, centres: Points) -> Points:
+def _turns(source: Legs, centres: Points, pen: Pen) -> Points:
     """[copies, legs]: how each leg's ink turns, as a unit number. Rings and stubs have no direction."""
     before, after = (each[..., -4] - each[..., 3] for each in (source.centres, centres))
-    angles = np.angle(after * before.conj()) * (~source.is_ring & (np.abs(before) > 2.5 * source.radius))
+    angles = np.angle(after * before.conj()) * (
+        ~source.is_ring & (np.abs(before) > (STUB if pen.rules_upright else 2.5) * source.radius)
+    )
     return np.exp(1j * (angles - angles.clip(-UPRIGHT, UPRIGHT)))
 
 
@@ -111,6 +115,8 @@ def _smoothed(moves: Points, source: Legs, pen: Pen) -> Points:
         )
         least = LEAST_BOW * (2 if pen.rules_upright else 1)
         amounts[:, 2] -= amounts[:, 2].clip(-least, least)
+        if pen.rules_upright and source.runs[leg, -1] < STUB * source.radius[leg]:
+            amounts[:, 1:] = 0
         moves[:, leg] = (local.real + 1j * amounts @ basis.T) * way
     return moves
 

@@ -12,7 +12,7 @@ from hanbeol.engines.strokes.ink.covering import cheapest, few
 from hanbeol.engines.strokes.ink.cutting import contours_of, pieces
 from hanbeol.engines.strokes.ink.edges import Edge
 from hanbeol.engines.strokes.ink.legs import Legs
-from hanbeol.engines.strokes.ink.motifs import RING, instances
+from hanbeol.engines.strokes.ink.motifs import LEG, RING, instances
 from hanbeol.engines.strokes.ink.pen import Pen
 from hanbeol.engines.strokes.ink.unlikeness import unlikeness
 from hanbeol.engines.strokes.topology import Topology, atoms
@@ -24,8 +24,8 @@ from hanbeol.typeface.curves import Indices
 PLAIN, PLAIN_LETTER = 1.6, 0.8
 # Of a leg's flaws, of each bridge in the cut, and of each further piece in a jamo.
 FLAW, BRIDGE, PIECE = 1.4, 0.05, 0.6
-# Of a bridge in a ring, where it shows most.
-RING_BRIDGE = 0.2
+# Of a bridge where it shows most: in a ring, and along a lone stroke of print.
+PLAIN_BRIDGE = 0.2
 # A reference's leg is measured, not guessed, so it counts as ruled only within this share of the usual stray.
 STRICT = 0.55
 # A cut that had to be bridged must leave these a counter. One that is whole may be open, as it was drawn.
@@ -64,11 +64,12 @@ class Exemplars:
         ]
         self.motifs = instances(shapes.ravel(), topology)
         self.bridges, flaws = self._bridges(), np.concatenate([edge.flaws for edge in self.edges])
+        shows_bridges = {RING, LEG} if pen.rules_upright else {RING}
         self.costs = {
             name: (
                 PIECE
                 + FLAW * flaws[rows].sum(1)
-                + (RING_BRIDGE if name == RING else BRIDGE) * self.bridges[name]
+                + (PLAIN_BRIDGE if name in shows_bridges else BRIDGE) * self.bridges[name]
             ).astype(np.float32)
             for name, rows in self.motifs.items()
         }
