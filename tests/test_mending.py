@@ -13,6 +13,7 @@ from specimens import BOLD, PHRASE, run, write_glyphs
 
 import hanbeol
 from hanbeol.engines.strokes.budget import BUDGETS
+from hanbeol.engines.strokes.forms import DOTS, in_forms
 from hanbeol.engines.strokes.hand import Hand
 from hanbeol.engines.strokes.ink.inking import ink
 from hanbeol.engines.strokes.ink.outlining import outlines
@@ -207,3 +208,10 @@ def test_the_bars_of_pieup_pass_its_uprights_and_ssanggiyeok_is_parted():
     (pieup, *_), (giyeok, *_) = strict(points, shapes).points
     assert np.ptp(pieup[bars, 0]) > np.ptp(pieup[uprights, 0]) + 1
     assert giyeok[8, 0] > giyeok[3, 0] + 2
+
+
+def test_a_dot_is_not_lost_in_the_final():
+    points, shapes = typical("물")
+    points = Repair.strict(topology(), [DOTS])(in_forms(points, shapes, [DOTS], topology()), shapes).points
+    dot, final = points[0, 1, topology().stroke_of[shapes[0, 1]] == 1], points[0, 2, :16]
+    assert (dot[:, 1] + dot[:, 2]).mean() < (final[:, 1] - final[:, 2]).min() + 0.5

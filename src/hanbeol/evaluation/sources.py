@@ -24,6 +24,8 @@ from hanbeol.typeface.provenance import recorded_references
 
 # In pixels: a font is drawn at this em, and an image at this many to each pixel of the cell.
 EM, ZOOM = 200, 3
+# FT_OUTLINE_OVERLAP, which the Python binding does not name.
+OUTLINE_OVERLAP = 0x40
 
 
 class Source(ABC):
@@ -68,9 +70,7 @@ class FontSource(Source):
 
     def draw(self, char: str) -> Drawing:
         try:
-            self._face.load_glyph(
-                self.font.glyph_ids[char], freetype.FT_LOAD_RENDER | freetype.FT_LOAD_NO_BITMAP
-            )
+            self._render(self.font.glyph_ids[char])
         except freetype.FT_Exception as error:
             raise HanbeolError(f"{self.path} is damaged, and its {char} cannot be drawn: {error}") from error
         slot = self._face.glyph
@@ -79,6 +79,16 @@ class FontSource(Source):
         data = ctypes.string_at(bitmap._FT_Bitmap.buffer, bitmap.rows * bitmap.pitch)
         pixels = np.frombuffer(data, np.uint8).reshape(bitmap.rows, bitmap.pitch)
         return Drawing.cropped(pixels[:, : bitmap.width], -slot.bitmap_top)
+
+    def _render(self, glyph_id: int) -> None:
+        try:
+            self._face.load_glyph(glyph_id, freetype.FT_LOAD_RENDER | freetype.FT_LOAD_NO_BITMAP)
+        except freetype.FT_Exception:
+            # FreeType draws overlapping contours four times as large, and a long edge that is nearly
+            # level then overflows its rasteriser. The glyph is sound, so it is drawn at its own size.
+            self._face.load_glyph(glyph_id, freetype.FT_LOAD_NO_BITMAP)
+            self._face.glyph.outline._FT_Outline.flags &= ~OUTLINE_OVERLAP
+            self._face.glyph.render(freetype.FT_RENDER_MODE_NORMAL)
 
 
 class FolderSource(Source):

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from hanbeol.engines.strokes.forms import DOTS, HIGH_BRANCH, Form
-from hanbeol.engines.strokes.geometry import RADIUS, Points
+from hanbeol.engines.strokes.geometry import RADIUS, Points, X, Y
 from hanbeol.engines.strokes.mending.clearance import STRICT, Gaps, Shapes, gaps_of, open_up
 from hanbeol.engines.strokes.mending.features import MENDS, Mend, branch_lowered, distinct, tick_laid_flat
 from hanbeol.engines.strokes.network import EMPTY, FIRST_VOWEL
@@ -19,6 +19,8 @@ ALL_MENDS = frozenset(mend for mends in MENDS.values() for mend, _ in mends)
 AGAINST_STYLE = 0.5
 # In radii: an end that stops between these distances short of its stroke leaves a crack, so it is drawn in.
 CRACK = (0.8, 2.2)
+# In radii: the farthest that a dot lies over or under its bar, and the paper that it needs there.
+DOT_DISTANCE, DOT_ROOM = 2.0, 2.3
 
 
 class Repaired(NamedTuple):
@@ -63,9 +65,24 @@ class Repair:
         for final in EMPTY + FINALS.index("ㅊ"), EMPTY + FINALS.index("ㅎ"):
             rows = np.flatnonzero(np.isin(shapes[:, 1], vowels) & (shapes[:, 2] == final))
             points[rows, 2] = tick_laid_flat(points[rows, 2], self.topology.stroke_of[final])
-        for shape in np.unique(shapes[:, [0, 2]] if DOTS in self.forms else shapes).tolist():
-            points[shapes == shape] = _without_cracks(points[shapes == shape], shape, self.topology)
-        return Repaired(points, open_up(points, shapes, self.topology, self.gaps))
+        gaps, has_dots = self.gaps, DOTS in self.forms
+        for shape in np.unique(shapes).tolist():
+            mend = _dots_drawn_in if has_dots and FIRST_VOWEL <= shape < EMPTY else _without_cracks
+            points[shapes == shape] = mend(points[shapes == shape], shape, self.topology)
+        if has_dots:
+            room = DOT_ROOM * float(np.median(points[:, 1, 0, RADIUS]))
+            gaps = gaps | {"branch": (max(gaps["branch"][0], room), np.inf)}
+        return Repaired(points, open_up(points, shapes, self.topology, gaps))
+
+
+def _dots_drawn_in(vowels: Points, shape: int, topology: Topology) -> Points:
+    """The tip of a branch may lie in a consonant, but a dot there is lost."""
+    for joint, way in zip(topology.joints[shape], topology.across[shape], strict=True):
+        own = topology.stroke_of[shape] == topology.stroke_of[shape, joint.argmax()]
+        if joint.any() and abs(way[Y]) > abs(way[X]):
+            gap, farthest = joint @ vowels[..., :2] @ way, DOT_DISTANCE * vowels[:, 0, RADIUS]
+            vowels[:, own, :2] -= (gap - gap.clip(-farthest, farthest))[:, None, None] * way
+    return vowels
 
 
 def _without_cracks(parts: Points, shape: int, topology: Topology) -> Points:
