@@ -83,8 +83,9 @@ def test_rare_syllables_look_more_like_themselves_than_like_a_neighbour(gothic_t
 
 def test_it_has_the_size_and_the_line_of_nanum_gothic(gothic_ttf, pen):
     def side_and_middle(path):
-        extents = np.array(list(map(FontFile(path).inked.get, KS_X_1001)))
-        return np.median(abs(extents[:, 2:]).max(1)), np.median(extents[:, 1] + extents[:, 3] / 2)
+        # Of the ink: a glyph's own box goes round its control points too.
+        boxes = [glyph.box for glyph in FontFile(path).draw(KS_X_1001, 200)]
+        return np.median([box.side for box in boxes]), -np.median([box.centre[1] for box in boxes])
 
     for path in gothic_ttf, pen[0] / "pen.ttf":
         assert side_and_middle(path) == pytest.approx(side_and_middle(GOTHIC), abs=10)

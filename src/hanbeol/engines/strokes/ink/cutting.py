@@ -31,6 +31,9 @@ BRIDGE_POINTS = 9
 # A cut must cover this share of each leg. At most this share of it may lie farther from them than
 # so many radii and font units: a serif does, and a blot or a wrong bridge is more.
 COVERS, SURPLUS, ROOM, SLACK = 0.8, 0.05, 1.15, 5.0
+# Print has no blots, and may have long serifs. Nor do its strokes break, so a blob that covers less
+# than the second share of any leg is a crumb of a neighbour.
+PRINTED_SURPLUS, CRUMB = 0.1, 0.2
 # In radii: ink that is less than twice this wide is a burr that a bridge has left.
 BURR = 0.14
 
@@ -62,7 +65,7 @@ def contours_of(edge: Edge, members: Indices, is_square: bool) -> list[Run]:
 
 
 def pieces(
-    cuts: list[list[Run]], legs: list[Legs], tolerances: NDArray[np.float64]
+    cuts: list[list[Run]], legs: list[Legs], tolerances: NDArray[np.float64], is_printed: bool = False
 ) -> list[shapely.Geometry | None]:
     """Each cut as polygons with straight sides and smooth curves, or None where it is not its legs' ink."""
     contours = [(number, *run) for number, runs in enumerate(cuts) for run in runs if len(run[0]) > 5]
@@ -77,11 +80,11 @@ def pieces(
         tolerances[numbers],
     )
     for number, outline in zip(numbers.tolist(), outlines, strict=True):
-        found[number] = _checked(outline.flattened(), legs[number])
+        found[number] = _checked(outline.flattened(), legs[number], is_printed)
     return found
 
 
-def _checked(contours: list[NDArray[np.float64]], legs: Legs) -> shapely.Geometry | None:
+def _checked(contours: list[NDArray[np.float64]], legs: Legs, is_printed: bool) -> shapely.Geometry | None:
     rings = [shapely.linearrings(contour) for contour in contours if len(contour) > 3]
     filled = shapely.buffer(shapely.polygons(rings), 0)
     is_hole = shapely.is_ccw(rings)
@@ -93,7 +96,10 @@ def _checked(contours: list[NDArray[np.float64]], legs: Legs) -> shapely.Geometr
     blobs = blobs[shapely.area(blobs) > 0]
     centres = shapely.points(pairs(legs.centres[:, 2:-2:2].ravel()))
     covers = shapely.dwithin(blobs[:, None], centres, 0.15 * float(legs.radius.mean()))
-    piece = shapely.MultiPolygon(blobs[covers.any(1)].tolist())
+    shares = covers.reshape(len(blobs), len(legs.radius), len(centres) // len(legs.radius)).mean(2).max(1)
+    is_own = shares > CRUMB * is_printed
+    piece, covers = shapely.MultiPolygon(blobs[is_own].tolist()), covers[is_own]
+    surplus = PRINTED_SURPLUS if is_printed else SURPLUS
     body = shapely.buffer(
         shapely.linestrings(pairs(legs.centres[:, ::2])),
         ROOM * legs.radii.max(1) + SLACK,
@@ -104,7 +110,7 @@ def _checked(contours: list[NDArray[np.float64]], legs: Legs) -> shapely.Geometr
     is_whole &= len(piece.geoms) <= len(legs.radius) + 1
     return (
         piece
-        if is_whole and shapely.difference(piece, shapely.union_all(body)).area < SURPLUS * piece.area
+        if is_whole and shapely.difference(piece, shapely.union_all(body)).area < surplus * piece.area
         else None
     )
 

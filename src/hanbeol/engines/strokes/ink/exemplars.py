@@ -22,6 +22,8 @@ from hanbeol.typeface.curves import Indices
 # All costs are for one leg, against that of drawing it with the plain pen.
 # Letters and marks have curves that no jamo has, so they take only the pieces that fit closely.
 PLAIN, PLAIN_LETTER = 1.6, 0.8
+# A serif counts among its leg's flaws, and is still far better than a bare stem.
+PLAIN_IN_PRINT = 2.4
 # Of a leg's flaws, of each bridge in the cut, and of each further piece in a jamo.
 FLAW, BRIDGE, PIECE = 1.4, 0.05, 0.6
 # Of a bridge where it shows most: in a ring, and along a lone stroke of print.
@@ -87,7 +89,8 @@ class Exemplars:
             name: unlikeness(legs, rows, self.legs, self.motifs[name], self.buried)
             for name, rows in wanted.items()
         }
-        plain = np.array([PLAIN if atoms(letter) else PLAIN_LETTER for letter in self.topology.letters])[
+        usual = PLAIN_IN_PRINT if self.pen.rules_upright else PLAIN
+        plain = np.array([usual if atoms(letter) else PLAIN_LETTER for letter in self.topology.letters])[
             shapes[legs.parts]
         ]
         for _ in range(ATTEMPTS):
@@ -127,7 +130,9 @@ class Exemplars:
         least = PRINTED_TOLERANCE if self.pen.rules_upright else TOLERANCE
         tolerances = np.maximum(least, [PIXEL_TOLERANCE * self.edges[glyph].pixel for glyph in glyphs])
         for (name, number), piece in zip(
-            keys, pieces(cuts, [self.legs[own] for own in rows], tolerances), strict=True
+            keys,
+            pieces(cuts, [self.legs[own] for own in rows], tolerances, self.pen.rules_upright),
+            strict=True,
         ):
             if (
                 piece
