@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 import cv2
+from threadpoolctl import threadpool_limits
 
 # More would only queue for the interpreter.
 WORKERS = 2
@@ -20,7 +21,7 @@ def side_by_side(tasks: Iterable[Callable[[], Result]]) -> list[Result]:
     torch.set_num_threads(max(1, threads[0] - WORKERS + 1))
     cv2.setNumThreads(1)
     try:
-        with ThreadPoolExecutor(WORKERS) as pool:
+        with threadpool_limits(1, "blas"), ThreadPoolExecutor(WORKERS) as pool:
             return list(pool.map(lambda task: task(), tasks))
     finally:
         torch.set_num_threads(threads[0])
