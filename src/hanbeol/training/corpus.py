@@ -1,13 +1,20 @@
 """A folder of fonts, as data to learn from."""
 
 import hashlib
+import logging
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 from hanbeol.errors import HanbeolError
 from hanbeol.glyphs.fonts import FONT_SUFFIXES, FontFile
 from hanbeol.hangul import KS_X_1001, is_syllable
+from hanbeol.training.progress import progress
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 
 def find_fonts(folder: Path) -> list[Path]:
@@ -17,6 +24,24 @@ def find_fonts(folder: Path) -> list[Path]:
     if not paths:
         raise HanbeolError(f"{folder} is not a folder with fonts ({', '.join(FONT_SUFFIXES)}) in it")
     return paths
+
+
+def read_fonts(paths: Sequence[Path], read: Callable[[FontFile], T]) -> list[T]:
+    """What `read` makes of each font. One that is damaged or has no syllables is named and left out."""
+    found = []
+    with progress("reading fonts", len(paths)) as advance:
+        for path in paths:
+            try:
+                font = FontFile(path)
+                if not any(map(is_syllable, font.inked)):
+                    raise HanbeolError(f"{path} has no Hangul syllables")
+                found.append(read(font))
+            except HanbeolError as error:
+                log.warning("left out: %s", error)
+            advance(path.name)
+    if not found:
+        raise HanbeolError("none of the fonts has Hangul syllables: give a folder of Korean fonts")
+    return found
 
 
 def fingerprint(paths: Sequence[Path]) -> str:

@@ -8,9 +8,12 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from accelerate import Accelerator, DistributedDataParallelKwargs
+from PIL import Image
 from torch import nn
 
 from hanbeol.errors import HanbeolError
+from hanbeol.files import replacing
 from hanbeol.training.progress import progress
 from hanbeol.training.weights import load_weights, save_weights
 
@@ -33,6 +36,14 @@ class Lesson(nn.Module, ABC):
     def losses(self, progress: float) -> dict[str, torch.Tensor]:
         """The named terms of the loss on a new batch, drawn with PyTorch's global generator."""
 
+    def forward(self, progress: float) -> dict[str, torch.Tensor]:
+        """Processes share the gradients only of what passes through here."""
+        return self.losses(progress)
+
+    def picture(self) -> Image.Image | None:
+        """How the model does now, where that can be shown."""
+        return None
+
 
 @dataclass(frozen=True)
 class Run:
@@ -40,6 +51,8 @@ class Run:
     steps: int
     seed: int = 0
     device: str = "auto"
+    precision: str = "float32"
+    """Or bfloat16, for mixed precision, or auto: that where the hardware has it."""
 
     def __post_init__(self) -> None:
         if self.steps < 1:
@@ -50,43 +63,83 @@ class Run:
             raise HanbeolError(f"unknown device {self.device!r}: choose auto, cpu or cuda")
         if self.device == "cuda" and not torch.cuda.is_available():
             raise HanbeolError("this PyTorch finds no CUDA device: train on the cpu")
+        if self.precision not in ("auto", "float32", "bfloat16"):
+            raise HanbeolError(f"unknown precision {self.precision!r}: choose auto, float32 or bfloat16")
 
     @property
     def checkpoint(self) -> Path:
         return self.output.with_name(self.output.name + ".checkpoint")
 
+    @property
+    def picture(self) -> Path:
+        return self.output.with_name(self.output.name + ".png")
+
+    @property
+    def is_on_gpu(self) -> bool:
+        return self.device != "cpu" and torch.cuda.is_available()
+
+    @property
+    def is_mixed(self) -> bool:
+        if self.precision != "auto":
+            return self.precision == "bfloat16"
+        # Elsewhere bfloat16 is emulated, which is slower than full precision.
+        if self.is_on_gpu:
+            return torch.cuda.is_bf16_supported(including_emulation=False)
+        return torch.cpu._is_avx512_bf16_supported()
+
 
 def train(lesson: Lesson, run: Run) -> None:
     """Train in place, from the run's checkpoint if there is one, and leave the lesson on the CPU.
 
-    Each step seeds itself, so a resumed run ends where an unbroken one would. The caller removes
-    the checkpoint once the weights are saved.
+    Each step seeds itself, so a resumed run ends where an unbroken one would. Under a launcher, each
+    process draws its own batch, and all end with the same weights. The caller removes the checkpoint
+    once the weights are saved.
     """
-    lesson.to("cuda" if run.device != "cpu" and torch.cuda.is_available() else "cpu").train()
-    optimiser = lesson.optimiser()
+    # A lesson's phases train different parts, and its buffers hold data that each process has.
+    sharing = DistributedDataParallelKwargs(find_unused_parameters=True, broadcast_buffers=False)
+    processes = Accelerator(cpu=not run.is_on_gpu, mixed_precision="no", kwargs_handlers=[sharing])
+    optimiser = lesson.to(processes.device).train().optimiser()
     peaks = [group["lr"] for group in optimiser.param_groups]
     identity = {"lesson": lesson.fingerprint, "steps": run.steps, "seed": run.seed}
     first = _resume(run.checkpoint, identity, lesson, optimiser) if run.checkpoint.exists() else 0
-    saved, recent = -math.inf, dict[str, float]()
-    with progress("training", run.steps, first) as advance:
+    if (processes.gather(torch.tensor([first], device=processes.device)) != first).any():
+        raise HanbeolError(f"the machines hold different checkpoints: copy one's {run.checkpoint} to all")
+    shared, saved, recent = processes.prepare(lesson), -math.inf, dict[str, float]()
+    with progress("training", run.steps, first, is_shown=processes.is_main_process) as advance:
         for step in range(first, run.steps):
-            torch.manual_seed(hash((run.seed, step)))
+            torch.manual_seed(hash((run.seed, step * processes.num_processes + processes.process_index)))
             share = (step + 1) / run.steps
             for group, peak in zip(optimiser.param_groups, peaks, strict=True):
                 group["lr"] = peak * min(share / WARM_UP, 0.505 + 0.495 * math.cos(math.pi * share))
-            losses = lesson.losses(share)
-            total = torch.stack(list(losses.values())).sum()
-            if not total.isfinite():
+            with torch.autocast(processes.device.type, torch.bfloat16, enabled=run.is_mixed):
+                losses = shared(share)
+            total = torch.stack([loss.float() for loss in losses.values()]).sum()
+            # Decided together, or one process would wait for ever on another that has stopped.
+            is_due = total.new_tensor(time.monotonic() > saved + SECONDS_BETWEEN_CHECKPOINTS)
+            overall, due = processes.reduce(torch.stack([total.detach(), is_due]), "sum").tolist()
+            if not math.isfinite(overall):
                 raise HanbeolError(f"training diverged at step {step + 1}: try another seed")
             optimiser.zero_grad()
-            total.backward()
+            processes.backward(total)
             optimiser.step()
             recent = {name: 0.98 * recent.get(name, v.item()) + 0.02 * v.item() for name, v in losses.items()}
-            if time.monotonic() > saved + SECONDS_BETWEEN_CHECKPOINTS:
-                _save(run.checkpoint, {"run": identity, "done": step + 1}, lesson, optimiser)
+            if due or step + 1 == run.steps:
+                if processes.is_local_main_process:
+                    _save(run.checkpoint, {"run": identity, "done": step + 1}, lesson, optimiser)
+                    _show(lesson, run.picture)
                 saved = time.monotonic()
             advance(" ".join(f"{name} {value:.3f}" for name, value in recent.items()))
+    processes.wait_for_everyone()
     lesson.cpu().eval()
+
+
+def _show(lesson: Lesson, path: Path) -> None:
+    with torch.no_grad():
+        picture = lesson.eval().picture()
+    lesson.train()
+    if picture:
+        with replacing(path) as draft:
+            picture.save(draft)
 
 
 def _save(path: Path, config: dict[str, Any], lesson: Lesson, optimiser: torch.optim.Optimizer) -> None:

@@ -1,6 +1,5 @@
 """Train the reader from a folder of fonts."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,18 +7,16 @@ import numpy as np
 import torch
 from torch.nn.functional import cross_entropy
 
-from hanbeol.errors import HanbeolError
 from hanbeol.glyphs.fonts import FontFile
 from hanbeol.glyphs.glyph import Glyph
 from hanbeol.hangul import EXTRAS, indices, jamo
 from hanbeol.intake.reader.damage import DRAWN_SIDE, Pixels, damaged, dotted
-from hanbeol.intake.reader.muon import Muon
 from hanbeol.intake.reader.network import Dimensions, Network, save_network
 from hanbeol.intake.reader.picture import picture
 from hanbeol.intake.reader.spoiling import dirtied, fragment, run_together, scribble, without_a_piece
-from hanbeol.training.corpus import find_fonts, fingerprint, sample_syllables
+from hanbeol.training.corpus import find_fonts, fingerprint, read_fonts, sample_syllables
 from hanbeol.training.loop import Lesson, Run, train
-from hanbeol.training.progress import progress
+from hanbeol.training.muon import Muon
 
 STEPS = 9000
 SYLLABLES_PER_FONT = 1400
@@ -90,23 +87,17 @@ def _junk(font: Specimen, rng: np.random.Generator) -> Pixels:
     return scribble(rng)
 
 
-def _specimens(paths: list[Path], seed: int) -> Iterable[Specimen]:
-    with progress("drawing fonts", len(paths)) as advance:
-        for path in paths:
-            font = FontFile(path)
-            if syllables := font.draw(sample_syllables(font, SYLLABLES_PER_FONT, seed), DRAWN_SIDE):
-                # Half of running text has no final, against a tenth of a font's syllables.
-                syllables += 2 * [glyph for glyph in syllables if not jamo(glyph.char)[2]]
-                yield Specimen(syllables, font.draw(EXTRAS, DRAWN_SIDE * 3 // 4))
-            advance(path.name)
+def _specimen(font: FontFile, seed: int) -> Specimen:
+    syllables = font.draw(sample_syllables(font, SYLLABLES_PER_FONT, seed), DRAWN_SIDE)
+    # Half of running text has no final, against a tenth of a font's syllables.
+    syllables += 2 * [glyph for glyph in syllables if not jamo(glyph.char)[2]]
+    return Specimen(syllables, font.draw(EXTRAS, DRAWN_SIDE * 3 // 4))
 
 
 def train_reader(fonts: Path, run: Run, dimensions: Dimensions = Dimensions()) -> None:  # noqa: B008 (frozen)
     """Train on the fonts in a folder, and write the weights to `run.output`."""
     paths = find_fonts(fonts)
-    specimens = list(_specimens(paths, run.seed))
-    if not specimens:
-        raise HanbeolError(f"no font in {fonts} has Hangul syllables: give a folder of Korean fonts")
+    specimens = read_fonts(paths, lambda font: _specimen(font, run.seed))
     torch.manual_seed(run.seed)
     lesson = ReaderLesson(specimens, fingerprint(paths), dimensions)
     train(lesson, run)

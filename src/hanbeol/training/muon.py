@@ -6,7 +6,7 @@ PyTorch's own refuses convolutions and computes in bfloat16, which most processo
 import torch
 from torch import nn
 
-MATRIX_RATE, OTHER_RATE = 0.02, 0.002
+RATE, OTHERS_SHARE = 0.02, 0.1
 MOMENTUM, DECAY = 0.92, 0.03
 # The polynomial that drives every singular value towards 1 in five rounds.
 NEWTON_SCHULZ, ROUNDS = (3.4445, -4.7750, 2.0315), 5
@@ -15,17 +15,17 @@ NEWTON_SCHULZ, ROUNDS = (3.4445, -4.7750, 2.0315), 5
 class Muon(torch.optim.Optimizer):
     """Matrices follow their orthogonalised momentum. The other parameters follow its sign."""
 
-    def __init__(self, matrices: list[nn.Parameter], others: list[nn.Parameter]) -> None:
+    def __init__(self, matrices: list[nn.Parameter], others: list[nn.Parameter], rate: float = RATE) -> None:
         groups = [
-            {"params": matrices, "lr": MATRIX_RATE, "direction": _orthogonalised},
-            {"params": others, "lr": OTHER_RATE, "direction": torch.sign},
+            {"params": matrices, "lr": rate, "direction": _orthogonalised},
+            {"params": others, "lr": OTHERS_SHARE * rate, "direction": torch.sign},
         ]
         super().__init__(groups, {})
 
     @torch.no_grad()
-    def step(self) -> None:  # type: ignore[override]
+    def step(self, closure: None = None) -> None:  # type: ignore[override]
         for group in self.param_groups:
-            for parameter in group["params"]:
+            for parameter in (each for each in group["params"] if each.grad is not None):
                 momentum = self.state[parameter].setdefault("momentum", torch.zeros_like(parameter))
                 momentum.lerp_(parameter.grad, 1 - MOMENTUM)
                 direction = group["direction"](parameter.grad.lerp(momentum, MOMENTUM))
