@@ -85,7 +85,7 @@ def _extras(hand: Hand, exemplars: Exemplars, radius: float, pool: Executor) -> 
     shapes, points = hand.skeletons(chars, pool)
     shapes, points = shapes[:, 0], points[:, 0]
     return ink(
-        evened(chars, points, shapes, exemplars.topology, radius, hand.pen.rules_upright), shapes, exemplars
+        evened(chars, points, shapes, exemplars.topology, radius, hand.pen.is_printed), shapes, exemplars
     )
 
 

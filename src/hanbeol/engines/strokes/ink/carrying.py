@@ -74,7 +74,7 @@ def _turns(source: Legs, centres: Points, pen: Pen) -> Points:
     """[copies, legs]: how each leg's ink turns, as a unit number. Rings and stubs have no direction."""
     before, after = (each[..., -4] - each[..., 3] for each in (source.centres, centres))
     angles = np.angle(after * before.conj()) * (
-        ~source.is_ring & (np.abs(before) > (STUB if pen.rules_upright else 2.5) * source.radius)
+        ~source.is_ring & (np.abs(before) > (STUB if pen.is_printed else 2.5) * source.radius)
     )
     return np.exp(1j * (angles - angles.clip(-UPRIGHT, UPRIGHT)))
 
@@ -100,7 +100,7 @@ def _smoothed(moves: Points, source: Legs, pen: Pen) -> Points:
     for leg, centres in enumerate(source.centres):
         if source.is_ring[leg]:
             basis = np.column_stack([np.ones(SAMPLES), *pairs(centres - centres.mean()).T])
-            if pen.rules_upright:
+            if pen.is_printed:
                 moves[:, leg] = moves[:, leg] @ (basis @ np.linalg.pinv(basis))
             continue
         along = 2 * source.runs[leg] / (source.runs[leg, -1] + 1e-6) - 1
@@ -113,9 +113,9 @@ def _smoothed(moves: Points, source: Legs, pen: Pen) -> Points:
         amounts = (
             local.imag @ np.linalg.solve(basis.T * weights @ basis + 1e-6 * np.eye(3), basis.T * weights).T
         )
-        least = LEAST_BOW * (2 if pen.rules_upright else 1)
+        least = LEAST_BOW * (2 if pen.is_printed else 1)
         amounts[:, 2] -= amounts[:, 2].clip(-least, least)
-        if pen.rules_upright and source.runs[leg, -1] < STUB * source.radius[leg]:
+        if pen.is_printed and source.runs[leg, -1] < STUB * source.radius[leg]:
             amounts[:, 1:] = 0
         moves[:, leg] = (local.real + 1j * amounts @ basis.T) * way
     return moves

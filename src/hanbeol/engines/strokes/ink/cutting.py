@@ -31,9 +31,10 @@ BRIDGE_POINTS = 9
 # A cut must cover this share of each leg. At most this share of it may lie farther from them than
 # so many radii and font units: a serif does, and a blot or a wrong bridge is more.
 COVERS, SURPLUS, ROOM, SLACK = 0.8, 0.05, 1.15, 5.0
-# Print has no blots, and may have long serifs. Nor do its strokes break, so a blob that covers less
-# than the second share of any leg is a crumb of a neighbour.
-PRINTED_SURPLUS, CRUMB = 0.1, 0.2
+# Print has no blots, and may have long serifs.
+PRINTED_SURPLUS = 0.1
+# A blob that covers no more than this share of any leg is a crumb of a neighbour.
+CRUMB = 0.2
 # In radii: ink that is less than twice this wide is a burr that a bridge has left.
 BURR = 0.14
 
@@ -97,7 +98,7 @@ def _checked(contours: list[NDArray[np.float64]], legs: Legs, is_printed: bool) 
     centres = shapely.points(pairs(legs.centres[:, 2:-2:2].ravel()))
     covers = shapely.dwithin(blobs[:, None], centres, 0.15 * float(legs.radius.mean()))
     shares = covers.reshape(len(blobs), len(legs.radius), len(centres) // len(legs.radius)).mean(2).max(1)
-    is_own = shares > CRUMB * is_printed
+    is_own = shares > CRUMB
     piece, covers = shapely.MultiPolygon(blobs[is_own].tolist()), covers[is_own]
     surplus = PRINTED_SURPLUS if is_printed else SURPLUS
     body = shapely.buffer(

@@ -66,7 +66,7 @@ class Exemplars:
         ]
         self.motifs = instances(shapes.ravel(), topology)
         self.bridges, flaws = self._bridges(), np.concatenate([edge.flaws for edge in self.edges])
-        shows_bridges = {RING, LEG} if pen.rules_upright else {RING}
+        shows_bridges = {RING, LEG} if pen.is_printed else {RING}
         self.costs = {
             name: (
                 PIECE
@@ -89,7 +89,7 @@ class Exemplars:
             name: unlikeness(legs, rows, self.legs, self.motifs[name], self.buried)
             for name, rows in wanted.items()
         }
-        usual = PLAIN_IN_PRINT if self.pen.rules_upright else PLAIN
+        usual = PLAIN_IN_PRINT if self.pen.is_printed else PLAIN
         plain = np.array([usual if atoms(letter) else PLAIN_LETTER for letter in self.topology.letters])[
             shapes[legs.parts]
         ]
@@ -127,11 +127,11 @@ class Exemplars:
             contours_of(self.edges[g], own - self.firsts[g], self.pen.is_square)
             for g, own in zip(glyphs, rows, strict=True)
         ]
-        least = PRINTED_TOLERANCE if self.pen.rules_upright else TOLERANCE
+        least = PRINTED_TOLERANCE if self.pen.is_printed else TOLERANCE
         tolerances = np.maximum(least, [PIXEL_TOLERANCE * self.edges[glyph].pixel for glyph in glyphs])
         for (name, number), piece in zip(
             keys,
-            pieces(cuts, [self.legs[own] for own in rows], tolerances, self.pen.rules_upright),
+            pieces(cuts, [self.legs[own] for own in rows], tolerances, self.pen.is_printed),
             strict=True,
         ):
             if (

@@ -49,6 +49,11 @@ class Pen:
         )
         return cls(angularity(references[:REFERENCES_FOR_PEN]) > ANGULAR, bool(level), bool(upright))
 
+    @property
+    def is_printed(self) -> bool:
+        """Upright stems tell print from writing. Level bars do not: those of a serif face rise."""
+        return self.rules_upright
+
     def guided(self, legs: Legs, laxity: float = 1) -> Legs:
         """The legs as this pen would follow them: thinner where they crowd, and ruled if it rules."""
         return rule(_thinned(legs), self.rules_level, self.rules_upright, laxity)
