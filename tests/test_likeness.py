@@ -4,6 +4,7 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -31,6 +32,7 @@ from hanbeol.engines.strokes.kinship import departures, moved
 from hanbeol.engines.strokes.misfit import centred_on
 from hanbeol.engines.strokes.network import Network
 from hanbeol.engines.strokes.topology import Topology
+from hanbeol.glyphs.folder import glyph_files, read_glyphs
 from hanbeol.glyphs.fonts import FontFile
 from hanbeol.glyphs.frame import align
 from hanbeol.glyphs.glyph import Glyph
@@ -151,7 +153,7 @@ def test_a_form_changes_its_own_jamo_and_no_other(form):
     points, topology = drawn.points.numpy(), Topology.of(network())
     changed = np.abs(in_forms(points, shapes.numpy(), [form], topology) - points).max((2, 3)) > 1e-3
     assert changed.any()
-    assert changed.tolist() == [[bool(places(form, topology.letters[s])) for s in row] for row in shapes]
+    assert changed.tolist() == [[bool(places(form, s, topology)) for s in row] for row in shapes]
 
 
 @given(st.integers(0, 1000))
@@ -247,6 +249,15 @@ def test_a_form_is_found_in_the_references(name):
     with ThreadPoolExecutor(1) as pool:
         start = centred_on(drawn._replace(points=torch.from_numpy(flat)), axes)
         assert form in follow(network(), shapes, start, axes, 0, 0, pool).forms
+
+
+def test_a_zigzag_final_is_followed_from_its_first_bar():
+    references = align(read_glyphs(glyph_files(Path(__file__).parents[1] / "examples" / "pen"))[0])
+    hand, row = hand_of(references), [glyph.char for glyph in references].index("날")
+    assert "zigzag ㄹ" in [form.name for form in hand.followed.forms]
+    # A skeleton that skips the bar leaves it to the vowel's stem, and the final gets a nub in its place.
+    stem_foot, first_bar = hand.followed.points[row, 1, 5], hand.followed.points[row, 2, :4]
+    assert (first_bar[:, 1] - stem_foot[1]).abs().max() < 5
 
 
 def test_dotted_strokes_get_a_plain_pen_and_a_warning(caplog):

@@ -113,5 +113,6 @@ class _Tracker(NamedTuple):
 
     def showing(self, form: Form) -> Tensor:
         """The references that have a jamo which this form changes."""
-        changes = torch.tensor([bool(places(form, letter)) for letter in self.topology.letters])
+        every = range(len(self.topology.letters))
+        changes = torch.tensor([bool(places(form, shape, self.topology)) for shape in every])
         return changes[self.shapes].any(1).nonzero()[:, 0]

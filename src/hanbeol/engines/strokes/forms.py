@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from hanbeol.engines.strokes import jamo
 from hanbeol.engines.strokes.geometry import RADIUS, Points, Y
+from hanbeol.engines.strokes.network import EMPTY, FIRST_EXTRA
 from hanbeol.engines.strokes.notation import parse
 from hanbeol.engines.strokes.topology import Topology, atoms
 
@@ -32,6 +33,7 @@ class Form:
     name: str
     redraws: dict[str, Redraw]
     """By jamo: from its points [count, n, 3] and its letter, its points in this form."""
+    is_for_finals: bool = False
 
 
 def _strokes(first: int, notation: str, points: Points, letter: str) -> Points:
@@ -78,8 +80,11 @@ def _branch_raised(points: Points, letter: str) -> Points:
     return points
 
 
-def _drawn(family: str, name: str, notations: dict[str, tuple[int, str]]) -> Form:
-    return Form(family, name, {letter: partial(_strokes, *new) for letter, new in notations.items()})
+def _drawn(
+    family: str, name: str, notations: dict[str, tuple[int, str]], is_for_finals: bool = False
+) -> Form:
+    redraws: dict[str, Redraw] = {letter: partial(_strokes, *new) for letter, new in notations.items()}
+    return Form(family, name, redraws, is_for_finals)
 
 
 DOTS = Form("branch", "dot vowels", {v: _dots for v, (_, branches) in jamo.VOWELS.items() if branches})
@@ -96,6 +101,8 @@ FORMS = (
         "ㅊ": (2, "4.8,2.6 ~3.7,6.6 -0.5,10.4; 4.7,5 10.3,10.3"),
     }),
     _drawn("ㄹ", "cursive ㄹ", {"ㄹ": (0, "0,0.4 9.6,0 6,4.4 2.6,7 0,10 10,9.9")}),
+    # It starts above the box, as a plain ㄹ settles on its lower Z. An initial has no room for that.
+    _drawn("ㄹ", "zigzag ㄹ", {"ㄹ": (0, "0,-2.6 8.6,-2.6 2,2.5 9,2.7 0,10 10,9.9")}, is_for_finals=True),
     _drawn("ㅂ", "cursive ㅂ", {"ㅂ": (0, "-1,1 3,10; 10.6,-0.6 7.6,10; 1.4,5.4 9,4.6; 3,10 7.6,10")}),
     _drawn("ㅌ", "ㅌ with a loose top", {"ㅌ": (2, "0,5 0,10 10,9.9")}),
     DOTS,
@@ -103,8 +110,11 @@ FORMS = (
 )  # fmt: skip
 
 
-def places(form: Form, letter: str) -> list[tuple[str, slice]]:
+def places(form: Form, shape: int, topology: Topology) -> list[tuple[str, slice]]:
     """The jamo within a shape that a form changes, and their points."""
+    if form.is_for_finals and not EMPTY < shape < FIRST_EXTRA:
+        return []
+    letter = topology.letters[shape]
     parts = atoms(letter)
     if letter in form.redraws:
         return [(letter, slice(parts[-1].points.stop))]
@@ -116,6 +126,6 @@ def in_forms(points: Points, shapes: NDArray[np.int64], forms: Iterable[Form], t
     points = points.copy()
     for form in forms:
         for shape in np.unique(shapes).tolist():
-            for letter, own in places(form, topology.letters[shape]):
+            for letter, own in places(form, shape, topology):
                 points[shapes == shape, own] = form.redraws[letter](points[shapes == shape, own], letter)
     return points
