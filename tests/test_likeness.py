@@ -45,7 +45,7 @@ ROUND = Pen(is_square=False, rules_level=False, rules_upright=False)
 
 def typical(chars):
     shapes = network().shapes(chars)
-    return shapes, network()(network().typical.expand(len(chars), 3, -1), shapes)
+    return shapes, network().in_style(shapes)
 
 
 def written(char, lines):

@@ -40,7 +40,7 @@ def topology():
 
 def typical(chars):
     shapes = network().shapes(chars)
-    return network()(network().typical.expand(len(chars), 3, -1), shapes).points.numpy(), shapes.numpy()
+    return network().in_style(shapes).points.numpy(), shapes.numpy()
 
 
 def strict(points, shapes):

@@ -24,7 +24,7 @@ def tuned(network: Network, shapes: Tensor, found: Followed, is_loose: Tensor, s
     tuning = torch.zeros(TUNING, requires_grad=True)
     if len(shapes) >= FEWEST_TO_TUNE:
         shapes, adam = shapes[:MOST_TO_TUNE], Adam([tuning])
-        typical = network(network.typical.expand(*shapes.shape, -1), shapes)
+        typical = network.in_style(shapes)
         plain = in_forms(typical.points.numpy(), shapes.numpy(), found.forms, Topology.of(network))
         seen = departures(
             torch.from_numpy(plain), found.points[:MOST_TO_TUNE], typical.used, is_loose[:MOST_TO_TUNE]

@@ -1,7 +1,7 @@
 """All that the references show of a writer's hand: where its strokes go, in which forms, with which pen."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor, Future
 from dataclasses import dataclass
 from typing import Self
@@ -16,7 +16,7 @@ from hanbeol.engines.strokes.budget import Budget
 from hanbeol.engines.strokes.correcting import Correction, tuned
 from hanbeol.engines.strokes.fitting import fit
 from hanbeol.engines.strokes.following import Followed, follow
-from hanbeol.engines.strokes.forms import in_forms
+from hanbeol.engines.strokes.forms import Form, in_forms
 from hanbeol.engines.strokes.geometry import RADIUS, Points
 from hanbeol.engines.strokes.ink.exemplars import Exemplars
 from hanbeol.engines.strokes.ink.pen import Pen
@@ -41,6 +41,7 @@ CHARACTERS_AT_ONCE = 400
 class Hand:
     references: Sequence[Glyph]
     shapes: NDArray[np.int64]
+    topology: Topology
     style: Style
     followed: Followed
     correction: Future[Correction]
@@ -54,7 +55,7 @@ class Hand:
     ) -> Self:
         axes = torch.from_numpy(np.stack(list(pool.map(medial_axis, references))))
         pen = pool.submit(Pen.of, references, axes.numpy())
-        shapes = network.shapes([glyph.char for glyph in references])
+        shapes, topology = network.shapes([glyph.char for glyph in references]), Topology.of(network)
         is_loose = torch.tensor([glyph.frame is None for glyph in references])
         style, start, misfits = fit(network, shapes, axes, is_loose, seed)
         if misfits.median() > UNLIKE_HANGUL:
@@ -64,36 +65,43 @@ class Hand:
         log.debug("letterforms: %s", ", ".join(form.name for form in followed.forms) or "the usual ones")
 
         def correct() -> Correction:
-            predicted = in_forms(
-                style(shapes).points.numpy(), shapes.numpy(), followed.forms, Topology.of(network)
-            )
+            predicted = torch.from_numpy(_formed(style, followed.forms, topology, shapes))
             likeness = tuned(network, shapes, followed, is_loose, budget.tuning)
-            return Correction(
-                network, likeness, shapes, torch.from_numpy(predicted), followed, is_loose, shakiness
-            )
+            return Correction(network, likeness, shapes, predicted, followed, is_loose, shakiness)
 
         correction = pool.submit(correct)
-        return cls(references, shapes.numpy(), style, followed, correction, pen.result(), shakiness)
+        return cls(references, shapes.numpy(), topology, style, followed, correction, pen.result(), shakiness)
 
     def skeletons(self, chars: str, pool: Executor) -> tuple[NDArray[np.int64], Points]:
         """The shapes [chars, 3] and the points [chars, 3, n, 3] of syllables, or else of extras."""
-        network = self.style.network
-        shapes = network.shapes(chars)
-        batches = shapes.split(CHARACTERS_AT_ONCE)
-        points = np.concatenate(list(pool.map(lambda batch: self.style(batch).points.numpy(), batches)))
-        points = in_forms(points, shapes.numpy(), self.followed.forms, Topology.of(network))
+        shapes = self.style.network.shapes(chars)
+        points = _formed(self.style, self.followed.forms, self.topology, shapes, mapper=pool.map)
         if is_syllable(chars[0]):
-            drawn: Sequence[Tensor] = torch.from_numpy(points).split(CHARACTERS_AT_ONCE)
-            points = np.concatenate(list(pool.map(self.correction.result(), drawn, batches)))
-            usual = np.median(points[::16, ..., RADIUS][Topology.of(network).stroke_of[shapes[::16]] >= 0])
+            batches = (each.split(CHARACTERS_AT_ONCE) for each in (torch.from_numpy(points), shapes))
+            points = np.concatenate(list(pool.map(self.correction.result(), *batches)))
+            usual = np.median(points[::16, ..., RADIUS][self.topology.stroke_of[shapes[::16]] >= 0])
             points[..., RADIUS] *= (usual / points[..., RADIUS]) ** (EVENING * self.shakiness)
         return shapes.numpy(), points
 
     def broad_skeletons(self, shapes: NDArray[np.int64]) -> Points:
         """In the hand's overall style and its forms, with nothing that was seen in one jamo only."""
-        points = self.style(torch.from_numpy(shapes), is_broad=True).points.numpy()
-        return in_forms(points, shapes, self.followed.forms, Topology.of(self.style.network))
+        return _formed(
+            self.style, self.followed.forms, self.topology, torch.from_numpy(shapes), is_broad=True
+        )
 
     def exemplars(self, most: int) -> Exemplars:
-        points, topology = self.followed.points.numpy(), Topology.of(self.style.network)
-        return Exemplars(self.references[:most], points[:most], self.shapes[:most], topology, self.pen)
+        points = self.followed.points.numpy()
+        return Exemplars(self.references[:most], points[:most], self.shapes[:most], self.topology, self.pen)
+
+
+def _formed(
+    style: Style,
+    forms: list[Form],
+    topology: Topology,
+    shapes: Tensor,
+    is_broad: bool = False,
+    mapper: Callable[..., Iterable[Points]] = map,
+) -> Points:
+    """The style's skeletons, in the writer's forms."""
+    batches = mapper(lambda batch: style(batch, is_broad).points.numpy(), shapes.split(CHARACTERS_AT_ONCE))
+    return in_forms(np.concatenate(list(batches)), shapes.numpy(), forms, topology)

@@ -47,8 +47,7 @@ class KinshipLesson(Lesson):
 
 def _departures(network: Network, code: Tensor, axes: Tensor, shapes: Tensor) -> list[Tensor]:
     """The jamo of a font's syllables, and each channel of their departures."""
-    with torch.no_grad():
-        own, typical = (network(each.expand(*shapes.shape, -1), shapes) for each in (code, network.typical))
+    own, typical = network.in_style(shapes, code), network.in_style(shapes)
     found = register(network, shapes, centred_on(own, axes), axes, REGISTERING_STEPS).points
     is_loose = torch.zeros(len(shapes), dtype=torch.bool)
     return [network.jamo(shapes), *departures(typical.points, found, own.used, is_loose)]

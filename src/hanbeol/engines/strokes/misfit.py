@@ -5,7 +5,7 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from hanbeol.engines.strokes.axis import SPACING
-from hanbeol.engines.strokes.network import Skeletons
+from hanbeol.engines.strokes.network import Links, Skeletons
 
 FAR = 1e6
 # When ink is matched to strokes, crossing at a right angle counts as this squared distance.
@@ -41,7 +41,7 @@ def centred_on(skeletons: Skeletons, axis: Tensor) -> Tensor:
     return skeletons.points + pad(ink_centres - (low + high) / 2, (0, 2))[:, None, None]
 
 
-def misfit(points: Tensor, skeletons: Skeletons, axis: Tensor) -> Tensor:
+def misfit(points: Tensor, skeletons: Skeletons | Links, axis: Tensor) -> Tensor:
     """[batch]: the distance from the ink's axis to the strokes and back, and the error in radius."""
     gaps = _dot(skeletons.joints @ points, skeletons.across)
     points, used, joined = (

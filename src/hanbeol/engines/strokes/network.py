@@ -34,6 +34,15 @@ class Dimensions:
     extras: str = EXTRAS
 
 
+class Links(NamedTuple):
+    """The fields of `Skeletons` that no style changes."""
+
+    used: Tensor
+    joined: Tensor
+    joints: Tensor
+    across: Tensor
+
+
 class Skeletons(NamedTuple):
     """A batch of characters, each as three shapes of `n` points in the cell."""
 
@@ -125,6 +134,10 @@ class Network(nn.Module):
         """[batch]"""
         return LAYOUT_OF.to(shapes.device)[self.settings(shapes)]
 
+    def links(self, shapes: Tensor) -> Links:
+        joined = self.leg_of[shapes][..., :-1] >= 0
+        return Links(self.stroke_of[shapes] >= 0, joined, self.joints[shapes], self.across[shapes])
+
     def forward(self, codes: Tensor, shapes: Tensor) -> Skeletons:
         """From a style code for each role, [batch, 3, code], and `shapes` [batch, 3]."""
         settings = self.settings(shapes)
@@ -147,14 +160,18 @@ class Network(nn.Module):
         )
         bend = bend.view(*shapes.shape, -1, 3)
 
-        used, place = self.stroke_of[shapes] >= 0, self.places[settings]
+        links, place = self.links(shapes), self.places[settings]
         plain = self.plain[shapes] * place[:, :, :1] + place[:, :, 1:]
         warp = 0.3 * warp.unflatten(-1, (2, 2))
-        xy = plain + (plain - middles(plain, used)) @ warp + 6 * shift[:, :, None] + bend[..., :2]
+        xy = plain + (plain - middles(plain, links.used)) @ warp + 6 * shift[:, :, None] + bend[..., :2]
         bold = 0.3 * (codes @ self.boldness)[..., None] + 0.2 * weight + 0.15 * bend[..., 2]
         points = torch.cat([xy, PLAIN_RADIUS * bold.exp()[..., None]], -1)
-        joined = self.leg_of[shapes][..., :-1] >= 0
-        return Skeletons(points, used, joined, self.joints[shapes], self.across[shapes], plain, bend, warp)
+        return Skeletons(points, *links, plain, bend, warp)
+
+    @torch.no_grad()
+    def in_style(self, shapes: Tensor, code: Tensor | None = None) -> Skeletons:
+        """With one `code` for every role, or else in the typical style."""
+        return self.forward((self.typical if code is None else code).expand(*shapes.shape, -1), shapes)
 
     def save(self, path: Path) -> None:
         learned = {name: tensor.half() for name, tensor in self.named_parameters()}

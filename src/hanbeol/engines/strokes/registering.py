@@ -33,13 +33,9 @@ def register(
     network: Network, shapes: Tensor, start: Tensor, axes: Tensor, steps: int = STEPS, has_joints: bool = True
 ) -> Registered:
     """Without joints, no end is drawn to the stroke that it usually meets."""
-    with torch.no_grad():
-        stroke_of, plain = (
-            network.stroke_of[shapes],
-            network(network.typical.expand(*shapes.shape, -1), shapes),
-        )
-    plain = plain._replace(joints=has_joints * plain.joints)
-    basis = network.rounding[shapes] @ _basis(start[..., :2], stroke_of)
+    links = network.links(shapes)
+    links = links._replace(joints=has_joints * links.joints)
+    basis = network.rounding[shapes] @ _basis(start[..., :2], network.stroke_of[shapes])
     amounts = torch.zeros(*shapes.shape, basis.shape[-1], 3, requires_grad=True)
     adam, lengths = Adam([amounts]), _lengths(start)
     for step in range(steps):
@@ -47,8 +43,8 @@ def register(
         points = torch.cat(
             [start[..., :2] + moves[..., :2], start[..., 2:] * (RADIUS * moves[..., 2:]).exp()], -1
         )
-        errors = misfit(points, plain, axes)
-        shrunk = mean((SHORTEST - _lengths(points) / lengths).relu().square(), plain.joined)
+        errors = misfit(points, links, axes)
+        shrunk = mean((SHORTEST - _lengths(points) / lengths).relu().square(), links.joined)
         rate = RATE * easing(step / steps)
         adam.step(EVIDENCE * (errors + 10 * shrunk).sum(), [rate])
     bending = amounts.detach().square().sum((1, 2, 3)) / 2
