@@ -51,19 +51,14 @@ class Outline:
     def bounds(self) -> Bounds:
         """Of the curves, near enough: each is taken at its ends and its middle."""
         points, off = self.points, ~self.on_curve
-        ahead = np.arange(1, len(points) + 1)
-        ahead[self.ends] = np.r_[0, self.ends[:-1] + 1]
-        ends = np.where(off[ahead, None], (points + points[ahead]) / 2, points[ahead])
-        ends = np.where(off[:, None], ends, points)
+        ends = np.where(off[:, None], self._onwards()[1], points)
         on = np.concatenate([ends, ((np.roll(ends, 1, 0) + 2 * points + ends) / 4)[off]])
         return Bounds(*on.min(0).tolist(), *on.max(0).tolist())
 
     def flattened(self) -> list[NDArray[np.float64]]:
         """Each contour as a polygon [n, 2], in which a straight side is one edge."""
         points, off = self.points, ~self.on_curve
-        ahead = np.arange(1, len(points) + 1)
-        ahead[self.ends] = np.r_[0, self.ends[:-1] + 1]
-        stops = np.where(off[ahead, None], (points + points[ahead]) / 2, points[ahead])
+        ahead, stops = self._onwards()
         starts = np.where(np.roll(off, 1)[:, None], np.roll(stops, 1, 0), np.roll(points, 1, 0))
         legs = (points - starts) @ (1, 1j), (stops - points) @ (1, 1j)
         turns = np.abs(np.angle(legs[1] * legs[0].conj()))
@@ -73,6 +68,12 @@ class Outline:
         t = ((np.arange(len(rows)) - (counts.cumsum() - counts)[rows] + 1) / counts[rows])[:, None]
         curves = (1 - t) ** 2 * starts[rows] + 2 * t * (1 - t) * points[rows] + t**2 * stops[rows]
         return np.split(np.where(off[rows, None], curves, points[rows]), counts.cumsum()[self.ends[:-1]])
+
+    def _onwards(self) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+        """For each point: the index of the next, and where its curve ends if it is off the outline."""
+        points, ahead = self.points, np.arange(1, len(self.points) + 1)
+        ahead[self.ends] = np.r_[0, self.ends[:-1] + 1]
+        return ahead, np.where(self.on_curve[ahead, None], points[ahead], (points + points[ahead]) / 2)
 
     def draw_points(self, pen: AbstractPointPen) -> None:
         points, on_curve, start = self.points.round().astype(int).tolist(), self.on_curve.tolist(), 0

@@ -9,6 +9,7 @@ import shapely
 from numpy.typing import NDArray
 
 from hanbeol.engines.strokes.ink.legs import SAMPLES, Legs
+from hanbeol.engines.strokes.ink.outlining import ring_points
 from hanbeol.engines.strokes.ink.pen import Pen
 from hanbeol.typeface.curves import Indices, Points, neighbours, pairs, unit
 
@@ -39,8 +40,7 @@ def carried(
 ) -> NDArray[np.object_]:
     """A copy of the piece along each row of `targets` [copies, the source's legs]."""
     piece = shapely.orient_polygons(piece, exterior_cw=True)
-    sizes = shapely.get_num_coordinates(shapely.get_rings(shapely.get_parts(piece))).astype(np.intp) - 1
-    points = np.delete(shapely.get_coordinates(piece) @ (1, 1j), (sizes + 1).cumsum() - 1)
+    points, sizes = ring_points(shapely.get_rings(shapely.get_parts(piece)))
     ahead, behind = neighbours(sizes, 1), neighbours(sizes, -1)
     inwards = -1j * unit(unit(points[ahead] - points) + unit(points - points[behind]))
 

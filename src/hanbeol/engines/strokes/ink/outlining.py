@@ -4,7 +4,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from hanbeol.typeface.curves import Polygons, fit_outlines, neighbours
+from hanbeol.typeface.curves import Indices, Points, Polygons, fit_outlines, neighbours
 from hanbeol.typeface.design import Outline
 
 # In font units: the tolerance of the curves, that of the polygons, and their longest edge.
@@ -21,9 +21,13 @@ def outlines(inks: NDArray[np.object_]) -> list[Outline]:
     areas, parts = shapely.area(shapely.polygons(rings)), parts[owners]
     largest = np.maximum.reduceat(areas, np.searchsorted(parts, np.arange(len(inks))))
     keep = areas >= np.minimum(SLIVER, largest[parts])
-    rings = shapely.segmentize(shapely.simplify(rings[keep], SIMPLIFY), LONGEST_EDGE)
-    sizes = shapely.get_num_coordinates(rings).astype(np.intp) - 1
-    points = np.delete(shapely.get_coordinates(rings) @ (1, 1j), (sizes + 1).cumsum() - 1)
+    points, sizes = ring_points(shapely.segmentize(shapely.simplify(rings[keep], SIMPLIFY), LONGEST_EDGE))
     ahead, behind = points[neighbours(sizes, 1)] - points, points - points[neighbours(sizes, -1)]
     corners = np.abs(np.angle(ahead * behind.conj())) > CORNER
     return fit_outlines(Polygons(points, corners, sizes, parts[keep]), TOLERANCE)
+
+
+def ring_points(rings: NDArray[np.object_]) -> tuple[Points, Indices]:
+    """The points of rings end to end, without the repeat that closes each, and how many each has."""
+    sizes = shapely.get_num_coordinates(rings).astype(np.intp) - 1
+    return np.delete(shapely.get_coordinates(rings) @ (1, 1j), (sizes + 1).cumsum() - 1), sizes
