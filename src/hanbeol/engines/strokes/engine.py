@@ -4,16 +4,13 @@ import logging
 import os
 import random
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
-import torch
-from threadpoolctl import threadpool_limits
 
 from hanbeol.engines import DEFAULT_EFFORT
 from hanbeol.engines.strokes.budget import BUDGETS
@@ -31,6 +28,7 @@ from hanbeol.engines.strokes.parts import share_parts
 from hanbeol.engines.strokes.topology import Topology
 from hanbeol.glyphs.glyph import Glyph
 from hanbeol.hangul import SYLLABLES, indices, layout
+from hanbeol.threads import library_threads
 from hanbeol.timing import stage
 from hanbeol.typeface.design import Design
 
@@ -47,7 +45,8 @@ class StrokesEngine:
 
     def draw(self, references: Sequence[Glyph], seed: int, effort: str = DEFAULT_EFFORT) -> Design:
         topology, extras, budget = Topology.of(self.network), self.network.size.extras, BUDGETS[effort]
-        with _one_thread_a_task(), ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as pool:
+        # The tensors are too small to share out, and so a font is the same on any number of cores.
+        with library_threads(), ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as pool:
             with stage("fit the style"):
                 varied = _most_varied(references, budget.references, seed)
                 hand = Hand.of(self.network, varied, budget, seed, pool)
@@ -87,18 +86,6 @@ def _extras(hand: Hand, exemplars: Exemplars, radius: float, pool: Executor) -> 
     return ink(
         evened(chars, points, shapes, exemplars.topology, radius, hand.pen.is_printed), shapes, exemplars
     )
-
-
-@contextmanager
-def _one_thread_a_task() -> Iterator[None]:
-    """The tensors are too small to share out. This also makes a font the same on any number of cores."""
-    before = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        with threadpool_limits(1, "blas"):
-            yield
-    finally:
-        torch.set_num_threads(before)
 
 
 def load(weights: Path | None) -> StrokesEngine:
