@@ -88,8 +88,11 @@ def _darkness(image: Image.Image) -> Shade:
 
 def _levelled(shade: Shade) -> Shade:
     """Less the slope of the light across the paper, where the border shows it."""
-    y, x = np.ogrid[: shade.shape[0], : shade.shape[1]]
     border = _border(shade)
+    # Most pictures that a program drew have no slope, and the fit would be a third of their reading.
+    if border.min() == border.max():
+        return shade
+    y, x = np.ogrid[: shade.shape[0], : shade.shape[1]]
     places = np.column_stack(
         [*(_border(np.broadcast_to(at, shade.shape)) for at in (x, y)), np.ones(len(border))]
     )
