@@ -3,7 +3,7 @@ from hypothesis import settings
 from specimens import GOTHIC, PHRASE, write_glyphs
 
 import hanbeol
-from hanbeol.engines import load_engine
+from hanbeol.engines import Job, load_engine
 from hanbeol.glyphs.fonts import FontFile
 from hanbeol.glyphs.frame import align
 
@@ -33,4 +33,4 @@ def gothic_ttf(gothic, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def gothic_design():
-    return load_engine().draw(align(FontFile(GOTHIC).draw(PHRASE)), seed=0)
+    return load_engine().draw(align(FontFile(GOTHIC).draw(PHRASE)), Job())

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from specimens import BOLD, GOTHIC, MYEONGJO, PHRASE, overlap, picture, shape, write_glyphs
 
 import hanbeol
-from hanbeol.engines import load_engine
+from hanbeol.engines import Job, load_engine
 from hanbeol.engines.strokes.axis import medial_axis
 from hanbeol.engines.strokes.budget import BUDGETS
 from hanbeol.engines.strokes.correcting import Correction, tuned
@@ -265,6 +265,6 @@ def test_dotted_strokes_get_a_plain_pen_and_a_warning(caplog):
         rows, columns = np.indices(glyph.pixels.shape)
         return replace(glyph, pixels=glyph.pixels * ((rows % 8 < 5) & (columns % 8 < 5)))
 
-    design = load_engine().draw([dotted(glyph) for glyph in align(FontFile(BOLD).draw(PHRASE))], 0)
+    design = load_engine().draw([dotted(glyph) for glyph in align(FontFile(BOLD).draw(PHRASE))], Job())
     assert "plainer pen" in caplog.text
     assert sum(len(design.parts[part].ends) for part, _, _ in design.composites["느"]) == 2

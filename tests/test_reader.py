@@ -15,7 +15,7 @@ from hanbeol.cli import app
 from hanbeol.glyphs.fonts import FontFile
 from hanbeol.hangul import SYLLABLES
 from hanbeol.intake.reader import damage, lesson, read, spoiling
-from hanbeol.intake.reader.muon import Muon
+from hanbeol.training.muon import Muon
 from hanbeol.intake.reader.network import SHIPPED, Dimensions
 from hanbeol.intake.reader.picture import SIDE, picture
 from hanbeol.training.loop import Run

@@ -3,7 +3,7 @@ import torch
 from specimens import BOLD, GOTHIC, PHRASE, partial_font, run
 
 from hanbeol import HanbeolError
-from hanbeol.engines import load_engine
+from hanbeol.engines import Job, load_engine
 from hanbeol.engines.strokes.network import Dimensions, Network
 from hanbeol.engines.strokes.skeletons import plain_skeletons
 from hanbeol.engines.strokes.training import StrokesLesson, read_corpus
@@ -64,7 +64,9 @@ def test_the_command_writes_weights_that_the_engine_draws_with(corpus, tmp_path)
     assert "broken.ttf" in done.stderr
     assert "training 3/3" in done.stderr
     assert [path.name for path in tmp_path.iterdir()] == ["mine.safetensors"]
-    design = load_engine("strokes", tmp_path / "mine.safetensors").draw(align(FontFile(BOLD).draw("한글")), 0)
+    design = load_engine("strokes", tmp_path / "mine.safetensors").draw(
+        align(FontFile(BOLD).draw("한글")), Job()
+    )
     assert len(design.composites) == 11_172
 
 

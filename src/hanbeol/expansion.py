@@ -2,17 +2,19 @@
 
 import logging
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from hanbeol.engines import DEFAULT, DEFAULT_EFFORT, EFFORTS, load_engine
+from hanbeol.engines import DEFAULT, DEFAULT_EFFORT, Job, journal, load_engine
 from hanbeol.errors import HanbeolError
 from hanbeol.files import StrPath
+from hanbeol.glyphs.fonts import FontFile
 from hanbeol.glyphs.frame import align
 from hanbeol.glyphs.glyph import Dropped, Glyph
 from hanbeol.hangul import KS_X_1001, SYLLABLES, is_syllable
 from hanbeol.planning import suggest
 from hanbeol.sources import read_sources
+from hanbeol.text import read_text
 from hanbeol.timing import stage
 from hanbeol.typeface.names import Credits
 from hanbeol.typeface.proof import check_proof_path, save_proof
@@ -25,6 +27,9 @@ log = logging.getLogger(__name__)
 FEW = 5
 # One syllable in twenty.
 MANY_DOUBTFUL = 560
+# A font of only some syllables is sized and spaced by this many others too, so that it matches the whole one.
+MEASURED = 96
+SETS = {"all": SYLLABLES, "ks": KS_X_1001}
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,7 @@ class Expansion:
     sources: tuple[StrPath, ...]
     doubtful: dict[str, str]
     """Made syllables that may have an error, the common ones first, and the kind of each error."""
+    journal: Path | None = None
 
     @property
     def characters(self) -> str:
@@ -50,6 +56,8 @@ class Expansion:
         """Write the font. The suffix picks the format: .ttf, .otf, .woff2 or .ufo."""
         check_outputs(self.sources, font=path)
         self.typeface.save(path)
+        if self.journal:
+            journal.clear(self.journal)
 
     def save_proof(self, path: StrPath) -> None:
         """Write a picture of the references beside running text and hard syllables."""
@@ -60,6 +68,7 @@ class Expansion:
                 self.typeface.compiled(),
                 self.typeface.korean_name,
                 self.references,
+                self.typeface.syllables,
                 "".join(self.doubtful),
             )
 
@@ -76,13 +85,17 @@ def expand(
     weights: StrPath | None = None,
     seed: int = 0,
     effort: str = DEFAULT_EFFORT,
+    chars: StrPath = "all",
+    finetune: int = 0,
+    resume: StrPath | None = None,
 ) -> Expansion:
     """Make a font of all 11,172 syllables from glyph folders, glyph images, pages or a partial font.
 
-    `text` is what the pages say, or the path of a text file. docs/expand.md has the rest.
+    `text` is what the pages say, or the path of a text file. `chars` limits the syllables to `ks`, or
+    to those of a text. `resume` is a folder in which a slow engine keeps its work until the font is
+    saved. docs/expand.md has the rest.
     """
-    if effort not in EFFORTS:
-        raise HanbeolError(f"there is no effort {effort!r}: choose from {', '.join(EFFORTS)}")
+    job = Job(seed, effort, _syllables(chars), finetune, Path(resume) if resume else None)
     credits = Credits(name, author, licence, font_version)
     with stage("read the references"):
         found = read_sources([Path(source) for source in sources], text, direction)
@@ -103,22 +116,36 @@ def expand(
 
     with stage("load the engine"):
         drawer = load_engine(engine, Path(weights) if weights else None)
-    design = drawer.draw(syllables, seed, effort)
+    design = drawer.draw(syllables, _with_measured(job, found.base))
     with stage("trace the references"):
         own = found.base.inked if found.base else {}
         design = with_references(design, [glyph for glyph in references if glyph.char not in own])
     with stage("space the glyphs"):
-        typeface = Typeface(design, credits, found.base, references)
-    doubtful = {
-        char: design.doubtful[char]
-        for char in KS_X_1001 + SYLLABLES
-        if char in design.doubtful and char not in own
-    }
+        typeface = Typeface(design, credits, found.base, references, job.syllables)
+    made = design.doubtful.keys() & set(job.syllables) - own.keys()
+    doubtful = {char: design.doubtful[char] for char in KS_X_1001 + SYLLABLES if char in made}
     if len(doubtful) > MANY_DOUBTFUL:
         log.warning(
             "%d syllables may be hard to read: look at the proof before you use the font", len(doubtful)
         )
-    return Expansion(typeface, references, found.dropped, sources, doubtful)
+    return Expansion(typeface, references, found.dropped, sources, doubtful, job.journal)
+
+
+def _syllables(chars: StrPath) -> str:
+    named = isinstance(chars, str) and SETS.get(chars.strip().lower())
+    if syllables := named or "".join(sorted(set(filter(is_syllable, read_text(chars))))):
+        return syllables
+    raise HanbeolError(
+        f"--chars has no Hangul syllables: give {', '.join(SETS)}, a Korean text or a text file"
+    )
+
+
+def _with_measured(job: Job, base: FontFile | None) -> Job:
+    """Of a font that is being completed, the syllables that it has are drawn only to be measured."""
+    own = "".join(filter(is_syllable, base.inked)) if base else ""
+    pool = own or KS_X_1001
+    measured = pool[:: -(-len(pool) // MEASURED)]
+    return replace(job, syllables="".join(sorted(set(job.syllables).difference(own).union(measured))))
 
 
 def check_outputs(

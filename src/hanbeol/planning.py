@@ -10,9 +10,10 @@ from typing import Any
 
 from hanbeol.errors import HanbeolError
 from hanbeol.files import StrPath
-from hanbeol.hangul import KS_X_1001, is_syllable
+from hanbeol.hangul import KS_X_1001, SYLLABLES, is_syllable
 from hanbeol.hangul.coverage import HALVES, TYPE_OF, Coverage, coverage, forms_of
 from hanbeol.hangul.everyday import COMMONEST, EVERYDAY
+from hanbeol.hangul.shapes import covering
 from hanbeol.text import read_text
 
 DEFAULT_COUNT = 40
@@ -44,13 +45,20 @@ class Plan:
         return lists | asdict(self.coverage)
 
 
-def plan(text: StrPath | None = None, count: int | None = None) -> Plan:
-    """Rate the syllables of a text, choose `count` syllables, or add to a text's until there are `count`."""
+def plan(text: StrPath | None = None, count: int | None = None, shapes: bool = False) -> Plan:
+    """Rate the syllables of a text, choose `count` syllables, or add to a text's until there are `count`.
+
+    With `shapes`, choose or add as many as it takes to show all 183 shapes.
+    """
+    if shapes and count is not None:
+        raise HanbeolError("the shapes decide how many syllables it takes: leave out the count")
     syllables = "" if text is None else "".join(dict.fromkeys(filter(is_syllable, read_text(text))))
-    if text is None:
-        count = DEFAULT_COUNT if count is None else count
-    elif not syllables:
+    if text is not None and not syllables:
         raise HanbeolError("the text has no Hangul syllables: give Korean text, or the path of a text file")
+    if shapes:
+        syllables += covering(EVERYDAY + KS_X_1001 + SYLLABLES, syllables)
+    elif text is None and count is None:
+        count = DEFAULT_COUNT
     if count is not None:
         if not 1 <= count <= len(KS_X_1001):
             raise HanbeolError(f"cannot choose {count} syllables: ask for 1 to {len(KS_X_1001):,}")

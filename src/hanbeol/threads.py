@@ -1,11 +1,15 @@
 """Keep the libraries' own threads from fighting ours for the cores."""
 
+import os
 from collections.abc import Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 
 import cv2
 import torch
 from threadpoolctl import threadpool_limits
+
+MOST_WORKERS = 4
 
 
 @contextmanager
@@ -20,3 +24,10 @@ def library_threads(for_torch: int = 1) -> Iterator[None]:
     finally:
         torch.set_num_threads(before[0])
         cv2.setNumThreads(before[1])
+
+
+@contextmanager
+def workers() -> Iterator[Executor]:
+    """Tasks get one thread each. Their tensors are small, and so a font is the same on any number of cores."""
+    with library_threads(), ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_WORKERS)) as pool:
+        yield pool

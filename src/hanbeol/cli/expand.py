@@ -54,6 +54,13 @@ def expand(
             callback=_one_of(EFFORTS), help="fast, or best: it reads back every syllable, and mends more."
         ),
     ] = DEFAULT_EFFORT,
+    chars: Annotated[
+        str,
+        typer.Option(help="Make only these syllables: ks for the 2,350 common ones, a text, or a text file."),
+    ] = "all",
+    finetune: Annotated[
+        int, typer.Option(min=0, metavar="STEPS", help="First train a paper's engine on the references.")
+    ] = 0,
     seed: Seed = 0,
     as_json: AsJson = False,
 ) -> None:
@@ -73,6 +80,9 @@ def expand(
         weights=weights,
         seed=seed,
         effort=effort,
+        chars=chars,
+        finetune=finetune,
+        resume=f"{output}.partial",
     )
     made.save(output)
     if proof:

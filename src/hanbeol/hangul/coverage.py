@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from statistics import fmean
 
+from hanbeol.hangul.shapes import SHAPES, shapes_in
 from hanbeol.hangul.syllables import (
     FINALS,
     FLAT_VOWELS,
@@ -69,6 +70,8 @@ class Coverage:
     layouts: Share
     forms: Share
     """Each jamo in each layout that it occurs in."""
+    shapes: Share
+    """The coarser 183 that the positional engine paints from."""
 
 
 def coverage(chars: Iterable[str]) -> Coverage:
@@ -82,7 +85,15 @@ def coverage(chars: Iterable[str]) -> Coverage:
         for role, inventory in enumerate((INITIALS, VOWELS, FINALS[1:]))
     )
     layouts = _share({LAYOUTS[shape] for *_, shape in forms}, LAYOUTS)
-    return Coverage(jci, initials, vowels, finals, layouts, Share(len(forms), FORMS))
+    return Coverage(
+        jci,
+        initials,
+        vowels,
+        finals,
+        layouts,
+        Share(len(forms), FORMS),
+        Share(len(shapes_in(syllables)), SHAPES),
+    )
 
 
 def _share(shown: set[str], inventory: tuple[str, ...]) -> Share:

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from accelerate import Accelerator, DistributedDataParallelKwargs
 from PIL import Image
 from torch import nn
 
@@ -85,7 +84,7 @@ class Run:
         # Elsewhere bfloat16 is emulated, which is slower than full precision.
         if self.is_on_gpu:
             return torch.cuda.is_bf16_supported(including_emulation=False)
-        return torch.cpu._is_avx512_bf16_supported()
+        return bool(torch.cpu._is_avx512_bf16_supported())
 
 
 def train(lesson: Lesson, run: Run) -> None:
@@ -95,6 +94,9 @@ def train(lesson: Lesson, run: Run) -> None:
     process draws its own batch, and all end with the same weights. The caller removes the checkpoint
     once the weights are saved.
     """
+    # Imported here, since engines define their lessons beside their networks and seldom train.
+    from accelerate import Accelerator, DistributedDataParallelKwargs
+
     # A lesson's phases train different parts, and its buffers hold data that each process has.
     sharing = DistributedDataParallelKwargs(find_unused_parameters=True, broadcast_buffers=False)
     processes = Accelerator(cpu=not run.is_on_gpu, mixed_precision="no", kwargs_handlers=[sharing])

@@ -1,5 +1,6 @@
 """Weights files: safetensors, with the model's kind, format version and dimensions inside."""
 
+import hashlib
 import json
 from collections.abc import Mapping
 from pathlib import Path
@@ -21,6 +22,12 @@ def save_weights(
     data = save({name: t.detach().cpu().contiguous() for name, t in tensors.items()}, {"hanbeol": header})
     with replacing(path) as draft:
         draft.write_bytes(data)
+
+
+def digest(network: torch.nn.Module) -> str:
+    """Names the present values of its weights."""
+    tensors = {name: tensor.cpu().contiguous() for name, tensor in network.state_dict().items()}
+    return hashlib.sha256(save(tensors)).hexdigest()[:16]
 
 
 def load_weights(path: Path, kind: str, version: int) -> tuple[dict[str, torch.Tensor], dict[str, Any]]:

@@ -27,16 +27,19 @@ def lookups(names: Mapping[str, str]) -> list[Ligatures]:
     """By glyph name: an initial with a vowel, and then that with a final.
 
     The second rules come in a lookup for each initial. All in one would overflow a subtable, and
-    would take fontTools minutes to compile from a feature file.
+    would take fontTools minutes to compile from a feature file. A font of only some syllables gets
+    the rules of those whose open form it has too.
     """
     opening, closing = Ligatures(), [Ligatures() for _ in INITIALS]
     for initial, rules in enumerate(closing):
         for vowel in range(len(VOWELS)):
-            opened = names[syllable(initial, vowel)]
+            if not (opened := names.get(syllable(initial, vowel))):
+                continue
             opening[names[chr(FIRST_INITIAL + initial)], names[chr(FIRST_VOWEL + vowel)]] = opened
             for final in range(1, len(FINALS)):
-                rules[opened, names[chr(BEFORE_FINALS + final)]] = names[syllable(initial, vowel, final)]
-    return [opening, *closing]
+                if closed := names.get(syllable(initial, vowel, final)):
+                    rules[opened, names[chr(BEFORE_FINALS + final)]] = closed
+    return list(filter(None, [opening, *closing]))
 
 
 def add_composition(font: TTFont, names: Mapping[str, str]) -> None:

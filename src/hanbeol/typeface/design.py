@@ -6,13 +6,14 @@ scale and one baseline. The compiler settles the exact size, the baseline and th
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from fontTools.pens.pointPen import AbstractPointPen
 from numpy.typing import NDArray
 
 from hanbeol.glyphs.glyph import CELL, INK_SIDE
+from hanbeol.hangul import SYLLABLES
 
 # The median syllable of Nanum Gothic in a 1,000-unit em: its longer side, and its middle's height.
 EM_SIDE, EM_MIDDLE = 920.0, 321.0
@@ -24,6 +25,11 @@ FLAT_TURN = 0.25
 def cell_to_em(points: NDArray[np.floating]) -> NDArray[np.float64]:
     """Points [..., 2] of the cell, in a design's coordinates."""
     return (points - np.float64(CELL / 2)) * (EM_PER_CELL, -EM_PER_CELL) + (500.0, EM_MIDDLE)
+
+
+def em_to_cell(points: NDArray[np.floating]) -> NDArray[np.float32]:
+    """The inverse of `cell_to_em`."""
+    return ((points - cell_to_em(np.zeros(2))) / (EM_PER_CELL, -EM_PER_CELL)).astype(np.float32)
 
 
 class Bounds(NamedTuple):
@@ -119,6 +125,18 @@ class Design:
         table = np.array(rows)
         lows, highs = table[:, :2] + table[:, 4:], table[:, 2:4] + table[:, 4:]
         return np.hstack([np.minimum.reduceat(lows, starts), np.maximum.reduceat(highs, starts)])
+
+    def __contains__(self, char: str) -> bool:
+        return char in self.composites or char in self.outlines
+
+    def only(self, syllables: str) -> Self:
+        """The same design, less all other syllables."""
+        unwanted = set(SYLLABLES).difference(syllables)
+
+        def kept(table: dict[str, Any]) -> dict[str, Any]:
+            return {char: value for char, value in table.items() if char not in unwanted}
+
+        return type(self)(self.parts, kept(self.composites), kept(self.outlines), kept(self.doubtful))
 
     def with_outlines(self, outlines: dict[str, Outline]) -> Self:
         """The same design, with these in place of what it had for their characters."""

@@ -86,7 +86,7 @@ def glyph_set(design: Design, spacing: Spacing, base: FontFile | None) -> GlyphS
 
     # A font with conjoining jamo of its own has its own rules for them.
     conjoining = {} if base and not CONJOINING.keys().isdisjoint(kept) else CONJOINING
-    drawn_as = {char: char for char in spacing.advances if char not in kept} | conjoining
+    drawn_as = {char: char for char in spacing.advances if char in design and char not in kept} | conjoining
     part_names = {part: namer.unused(part) for part in design.parts}
     used = set[str]()
     for char, drawn in sorted(drawn_as.items()):

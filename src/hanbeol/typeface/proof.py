@@ -10,11 +10,12 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 from hanbeol.errors import HanbeolError
 from hanbeol.files import StrPath, replacing
 from hanbeol.glyphs.glyph import Glyph
+from hanbeol.hangul import SYLLABLES
 from hanbeol.lettering import label_font, legible, wrapped
 
 FORMATS = (".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".bmp")
 WIDTH, MARGIN, TILE, MOST_TILES = 1400, 40, 66, 40
-MOST_DOUBTFUL = 48
+MOST_DOUBTFUL, MOST_OWN = 48, 80
 INK, LABEL = 20, 130
 HARD = "쀍 뷁 홚 뚫 쫓 읊 물"
 TEXT = (
@@ -24,11 +25,9 @@ TEXT = (
 OTHERS = (
     "The quick brown fox jumps over 13 lazy dogs! ABCDEFG 0123456789 (₩9,800) “네…” 「봄·여름」 ㅋㅋ ㅠㅠ"
 )
-SECTIONS = (
-    ("Text", ((TEXT, 48), (TEXT, 24), (TEXT, 16), (TEXT, 12))),
-    ("Hard syllables", ((HARD, 140),)),
-    ("Letters, digits and marks", ((OTHERS, 44),)),
-)
+
+# A heading, and its paragraphs with their sizes.
+Section = tuple[str, list[tuple[str, int]]]
 
 
 def check_proof_path(path: Path) -> None:
@@ -40,7 +39,26 @@ def _count(items: Sized, most: int) -> str:
     return f"{most} of {len(items):,}" if len(items) > most else str(len(items))
 
 
-def save_proof(path: StrPath, font: bytes, name: str, references: Sequence[Glyph], doubtful: str) -> None:
+def _sections(syllables: str, doubtful: str) -> list[Section]:
+    """A font that lacks some of the usual text shows its own syllables in its place."""
+    lacking = dict.fromkeys(map(ord, set(SYLLABLES).difference(syllables)))
+    own = " ".join(syllables[:: -(-len(syllables) // MOST_OWN)])
+    text = TEXT if TEXT.translate(lacking) == TEXT else own
+    sections = [
+        ("Text", [(text, size) for size in (48, 24, 16, 12)]),
+        ("Hard syllables", [(HARD.translate(lacking), 140)]),
+        ("Letters, digits and marks", [(OTHERS.translate(lacking), 44)]),
+        (
+            f"Doubtful syllables ({_count(doubtful, MOST_DOUBTFUL)})",
+            [(" ".join(doubtful[:MOST_DOUBTFUL]), 64)],
+        ),
+    ]
+    return [(title, paragraphs) for title, paragraphs in sections if paragraphs[0][0].strip()]
+
+
+def save_proof(
+    path: StrPath, font: bytes, name: str, references: Sequence[Glyph], syllables: str, doubtful: str
+) -> None:
     """FreeType sets the text from the compiled font, so the proof shows what a program would."""
     page = Image.new("L", (WIDTH, 3 * WIDTH), 255)
     draw, y = ImageDraw.Draw(page), MARGIN
@@ -56,11 +74,7 @@ def save_proof(path: StrPath, font: bytes, name: str, references: Sequence[Glyph
         tile = ImageOps.invert(Image.fromarray(np.rint(glyph.cell(TILE) * (255 - INK)).astype(np.uint8)))
         page.paste(tile, (MARGIN + index % across * TILE, y + index // across * TILE))
     y += -(-len(shown) // across) * TILE + 16
-    listed = (
-        f"Doubtful syllables ({_count(doubtful, MOST_DOUBTFUL)})",
-        ((" ".join(doubtful[:MOST_DOUBTFUL]), 64),),
-    )
-    for title, paragraphs in (*SECTIONS, listed) if doubtful else SECTIONS:
+    for title, paragraphs in _sections(syllables, doubtful):
         heading(title)
         for text, size in paragraphs:
             face = ImageFont.truetype(io.BytesIO(font), size, layout_engine=ImageFont.Layout.BASIC)

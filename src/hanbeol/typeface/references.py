@@ -15,8 +15,7 @@ def with_references(design: Design, references: Sequence[Glyph]) -> Design:
     outlines = {}
     crops_have_a_scale = any(glyph.frame is None and is_syllable(glyph.char) for glyph in references)
     for glyph, outline in zip(firsts, trace(firsts), strict=True):
-        is_drawn = glyph.char in design.composites or glyph.char in design.outlines
-        if glyph.frame is None and is_drawn:
+        if glyph.frame is None and glyph.char in design:
             outline = _seated(glyph.char, outline, Bounds(*design.bounds(glyph.char)[0]), crops_have_a_scale)
         outlines[glyph.char] = outline
     return design.with_outlines(outlines)

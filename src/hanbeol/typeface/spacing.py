@@ -43,10 +43,14 @@ class Spacing:
 
 
 def space(design: Design, base: FontFile | None) -> Spacing:
-    """Like the syllables of the font that is being completed, or else at the size of Nanum Gothic."""
+    """Like the syllables of the font that is being completed, or else at the size of Nanum Gothic.
+
+    The design has some of that font's syllables, or else some of KS X 1001.
+    """
     em, cell = (base.shaper.face.upem, _cell(base)) if base else (EM, 0)
-    own = [char for char in base.inked if is_syllable(char)] if base else []
-    made, unit = design.bounds(own or KS_X_1001), em / EM
+    own = [char for char in base.inked if is_syllable(char) and char in design] if base else []
+    common = [char for char in KS_X_1001 if char in design]
+    made, unit = design.bounds(own or common), em / EM
     if base and own:
         left, top, width, height = np.array([base.inked[char] for char in own], float).T
         true = np.column_stack([left, top + height, left + width, top])

@@ -12,6 +12,7 @@ from hanbeol.errors import HanbeolError
 from hanbeol.files import StrPath, replacing
 from hanbeol.glyphs.fonts import FontFile
 from hanbeol.glyphs.glyph import Glyph
+from hanbeol.hangul import SYLLABLES
 from hanbeol.timing import stage
 from hanbeol.typeface.design import Design
 from hanbeol.typeface.glyphset import glyph_set
@@ -25,12 +26,20 @@ FORMATS = (".ttf", ".otf", ".woff2", ".ufo")
 
 class Typeface:
     def __init__(
-        self, design: Design, credits: Credits, base: FontFile | None = None, references: Sequence[Glyph] = ()
+        self,
+        design: Design,
+        credits: Credits,
+        base: FontFile | None = None,
+        references: Sequence[Glyph] = (),
+        syllables: str = SYLLABLES,
     ) -> None:
-        """With `base`, the design supplies only the characters that this font lacks."""
-        self.base = base
+        """With `base`, the design supplies only the characters that this font lacks.
+
+        All of the design's syllables set the size and the spacing, and only `syllables` go into the font.
+        """
+        self.base, self.syllables = base, syllables
         self.provenance = record_of(references, base)
-        self.glyphs = glyph_set(design, space(design, base), base)
+        self.glyphs = glyph_set(design.only(syllables), space(design, base), base)
         fingerprint = hashlib.sha256(self.glyphs.fingerprint() + (base.data if base else b"")).digest()
         self.records = name_records(credits, fingerprint, base.tables() if base else None)
         self._compiled: dict[bool, bytes] = {}

@@ -1,18 +1,17 @@
 """From references to a design: learn the hand, place and mend the skeletons, ink parts, and proofread."""
 
 import logging
-import os
 import random
 from collections import Counter
 from collections.abc import Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
-from hanbeol.engines import DEFAULT_EFFORT
+from hanbeol.engines import Job
 from hanbeol.engines.strokes.budget import BUDGETS
 from hanbeol.engines.strokes.extras import evened, usual_radius
 from hanbeol.engines.strokes.hand import Hand
@@ -26,15 +25,15 @@ from hanbeol.engines.strokes.mending.suspicion import witnesses
 from hanbeol.engines.strokes.network import SHIPPED, Network
 from hanbeol.engines.strokes.parts import share_parts
 from hanbeol.engines.strokes.topology import Topology
+from hanbeol.errors import HanbeolError
 from hanbeol.glyphs.glyph import Glyph
 from hanbeol.hangul import SYLLABLES, indices, layout
-from hanbeol.threads import library_threads
+from hanbeol.threads import workers
 from hanbeol.timing import stage
 from hanbeol.typeface.design import Design
 
 log = logging.getLogger(__name__)
 
-MOST_THREADS = 4
 # Solid strokes give a usable cut at least every other time. Dotted and hollow ones hardly ever do.
 LITTLE_INK = 0.2
 
@@ -43,10 +42,15 @@ LITTLE_INK = 0.2
 class StrokesEngine:
     network: Network
 
-    def draw(self, references: Sequence[Glyph], seed: int, effort: str = DEFAULT_EFFORT) -> Design:
-        topology, extras, budget = Topology.of(self.network), self.network.size.extras, BUDGETS[effort]
-        # The tensors are too small to share out, and so a font is the same on any number of cores.
-        with library_threads(), ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as pool:
+    def draw(self, references: Sequence[Glyph], job: Job) -> Design:
+        """All syllables, whichever are wanted: they share their parts."""
+        if job.finetune:
+            raise HanbeolError(
+                "the strokes engine always fits itself to the references: leave out --finetune"
+            )
+        topology, extras = Topology.of(self.network), self.network.size.extras
+        budget, seed = BUDGETS[job.effort], job.seed
+        with workers() as pool:
             with stage("fit the style"):
                 varied = _most_varied(references, budget.references, seed)
                 hand = Hand.of(self.network, varied, budget, seed, pool)

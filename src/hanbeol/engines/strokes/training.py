@@ -1,7 +1,7 @@
 """Learn the prior from fonts alone. Each font gets a style code, learned along with the network."""
 
-import logging
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -17,12 +17,9 @@ from hanbeol.engines.strokes.warping import AMOUNTS, warped
 from hanbeol.errors import HanbeolError
 from hanbeol.glyphs.fonts import FontFile
 from hanbeol.glyphs.frame import align
-from hanbeol.hangul import EXTRAS, is_syllable
-from hanbeol.training.corpus import find_fonts, fingerprint, sample_syllables
+from hanbeol.hangul import EXTRAS
+from hanbeol.training.corpus import find_fonts, fingerprint, read_fonts, sample_syllables
 from hanbeol.training.loop import Lesson, Run, train
-from hanbeol.training.progress import progress
-
-log = logging.getLogger(__name__)
 
 # Longer runs learn the training fonts by heart, and do worse from ten references.
 STEPS = 9_000
@@ -56,27 +53,18 @@ def train_strokes(fonts: Path, run: Run) -> None:
 
 def read_corpus(paths: list[Path], network: Network, seed: int) -> tuple[Tensor, Tensor, Tensor]:
     """For each glyph drawn: its medial axis, its shapes, and the number of its font."""
-    axes, chars, owners = list[np.ndarray](), list[str](), list[int]()
-    with progress("reading fonts", len(paths)) as advance:
-        for path in paths:
-            try:
-                font = FontFile(path)
-                # Korean fonts often draw a won sign at the backslash.
-                glyphs = font.draw(
-                    [*sample_syllables(font, SYLLABLES_A_FONT, seed), *EXTRAS.replace("\\", "")]
-                )
-                if not any(is_syllable(glyph.char) for glyph in glyphs):
-                    raise HanbeolError(f"{path} has no Hangul syllables")
-            except HanbeolError as error:
-                log.warning("left out: %s", error)
-            else:
-                owners += [len(axes)] * len(glyphs)
-                chars += [glyph.char for glyph in glyphs]
-                axes.append(np.stack([medial_axis(glyph) for glyph in align(glyphs)]).astype(np.float16))
-            advance(path.name)
+
+    def read(font: FontFile) -> tuple[list[str], np.ndarray]:
+        # Korean fonts often draw a won sign at the backslash.
+        glyphs = font.draw([*sample_syllables(font, SYLLABLES_A_FONT, seed), *EXTRAS.replace("\\", "")])
+        axes = np.stack([medial_axis(glyph) for glyph in align(glyphs)])
+        return [glyph.char for glyph in glyphs], axes.astype(np.float16)
+
+    chars, axes = zip(*read_fonts(paths, read), strict=True)
     if len(axes) < 2:
         raise HanbeolError("training needs at least two fonts with Hangul syllables")
-    return torch.from_numpy(np.concatenate(axes)), network.shapes(chars), torch.tensor(owners)
+    owners = torch.repeat_interleave(torch.tensor([len(own) for own in chars]))
+    return torch.from_numpy(np.concatenate(axes)), network.shapes(list(chain(*chars))), owners
 
 
 class StrokesLesson(Lesson):

@@ -16,6 +16,7 @@ from hanbeol.engines.strokes.ink.inking import Inks
 from hanbeol.engines.strokes.mending.pictures import pictures
 from hanbeol.engines.strokes.mending.suspicion import expected_doubts, importance
 from hanbeol.engines.strokes.parts import Parts
+from hanbeol.glyphs.glyph import Glyph
 from hanbeol.hangul import SYLLABLES, indices
 from hanbeol.intake.reader import read
 from hanbeol.typeface.curves import Indices
@@ -62,16 +63,11 @@ class Proofreader:
         self._mend_single(np.flatnonzero(~np.isnan(self.scores[:, 0])), most)
 
     def errors(self) -> dict[int, str]:
-        """The syllables that were misread, and the unread ones that probably would be.
-
-        Vowels differ by single strokes, so a misread one is an error of a stroke.
-        """
+        """The syllables that were misread, and the unread ones that probably would be."""
         doubt = np.where(
             np.isnan(self.scores), UNDERSTATED * expected_doubts(self.parts, self.scores), -self.scores
         )
-        rows = np.flatnonzero(doubt.max(1) > -DOUBTFUL)
-        kinds = np.where(doubt[rows].argmax(1) == 1, "stroke", "component")
-        return dict(zip(rows.tolist(), kinds.tolist(), strict=True))
+        return error_kinds(doubt)
 
     def _mend_shared(self, read_rows: Indices, most: int) -> None:
         choices, scores = self.parts.choices[read_rows], self.scores[read_rows]
@@ -129,11 +125,22 @@ class Proofreader:
     def _read(self, rows: Indices, inks: Inks, offsets: NDArray[np.floating]) -> NDArray[np.float32]:
         def batch(start: int) -> NDArray[np.float32]:
             own = slice(start, start + SYLLABLES_AT_ONCE)
-            readings = read(pictures(inks[own], offsets[own]))
-            right = np.array([indices(SYLLABLES[row]) for row in rows[own]]).T
-            answers = readings.initial, readings.vowel, readings.final
-            return np.stack(
-                [answer[np.arange(len(jamo)), jamo] for answer, jamo in zip(answers, right, strict=True)], 1
-            )
+            return jamo_scores(pictures(inks[own], offsets[own]), [SYLLABLES[row] for row in rows[own]])
 
         return np.concatenate(list(self.pool.map(batch, range(0, len(rows), SYLLABLES_AT_ONCE))))
+
+
+def jamo_scores(glyphs: Sequence[Glyph], chars: Sequence[str]) -> NDArray[np.float32]:
+    """[count, 3]: the reader's log probability that each glyph shows each jamo of its syllable."""
+    readings, right = read(glyphs), np.array([indices(char) for char in chars]).T
+    answers = readings.initial, readings.vowel, readings.final
+    return np.stack(
+        [answer[np.arange(len(jamo)), jamo] for answer, jamo in zip(answers, right, strict=True)], 1
+    )
+
+
+def error_kinds(doubt: NDArray[np.floating]) -> dict[int, str]:
+    """Of the doubtful rows among negated scores. Vowels differ by single strokes, so theirs is that kind."""
+    rows = np.flatnonzero(doubt.max(1) > -DOUBTFUL)
+    kinds = np.where(doubt[rows].argmax(1) == 1, "stroke", "component")
+    return dict(zip(rows.tolist(), kinds.tolist(), strict=True))

@@ -1,0 +1,1 @@
+"""What the papers' engines share. Each paints pictures of syllables, which are then mended and traced."""
