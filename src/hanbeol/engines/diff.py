@@ -14,7 +14,7 @@ Departures:
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -172,7 +172,7 @@ MODEL = Model(
     DiffFont,
     DiffLesson,
     {
-        "small": Preset(DiffDimensions(), Recipe(steps=8000, references=4, targets=6)),
+        "small": Preset(DiffDimensions(), Recipe(steps=8000, references=4, meeting=0.7)),
         "paper": Preset(
             DiffDimensions(
                 80, 128, False, False, (1, 2, 3, 4), 3, 32, 1, True, 2, steps=25, guidance=3, temperature=1

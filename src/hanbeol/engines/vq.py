@@ -8,7 +8,8 @@ The attention is structure-aware: each pair of cells also gets the mean score of
 Departures:
 - The regions are the initial, vowel and final of the six layouts, in place of Chinese structures.
 - A target's references are chosen from those at hand. The original has a fixed table of them.
-- Codes are matched by angle, which keeps them all in use (Yu and others, 2022).
+- Codes are matched by angle, which keeps them all in use (Yu and others, 2022). The transformer's last
+  layer is tied to the codebook, so its second choice is a code like its first.
 - There is no LPIPS loss and no self-reconstruction branch, and one PatchGAN serves both phases.
 - Those of all painters, which docs/engines.md lists.
 """
@@ -20,9 +21,9 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, mse_loss, normalize, one_hot, scaled_dot_product_attention
+from torch.nn.functional import cross_entropy, mse_loss, normalize, scaled_dot_product_attention
 
-from hanbeol.engines.pixels.batches import Syllables, by_style, images
+from hanbeol.engines.pixels.batches import Syllables, by_style, for_each, images
 from hanbeol.engines.pixels.content import strokes
 from hanbeol.engines.pixels.critics import PatchCritic
 from hanbeol.engines.pixels.engine import PixelEngine
@@ -57,12 +58,12 @@ COMMITMENT = 0.25
 
 @dataclass(frozen=True)
 class VqDimensions(Dimensions):
-    codes: int = 128
-    code_width: int = 8
+    codes: int = 1024
+    code_width: int = 4
     codec_width: int = 32
     codec_blocks: int = 1
     """In each half of the VQGAN."""
-    layers: int = 4
+    layers: int = 3
     heads: int = 2
 
 
@@ -93,13 +94,19 @@ class Codec(nn.Module):
     def vectors(self) -> Tensor:
         return normalize(self.codebook, dim=1)
 
-    def encode(self, ink: Tensor) -> tuple[Tensor, Tensor]:
-        """For each place of the grid: its vector, and the nearest code."""
-        found = normalize(cells(self.encoder(images(ink))), dim=-1)
-        return found, (found @ self.vectors.T).argmax(-1)
+    def encode(self, ink: Tensor) -> Tensor:
+        """A vector for each place of the grid."""
+        return normalize(cells(self.encoder(images(ink))).float(), dim=-1)
+
+    @torch.no_grad()
+    def codes(self, vectors: Tensor) -> Tensor:
+        return (vectors @ self.vectors.T).argmax(-1)
 
     def decode(self, vectors: Tensor) -> Tensor:
-        return inked(self.decoder(maps(vectors) * vectors.shape[-1] ** 0.5))
+        """The picture of their nearest codes. Gradients pass straight through to the vectors."""
+        vectors = normalize(vectors, dim=-1)
+        quantised = vectors + (self.vectors[self.codes(vectors)] - vectors).detach()
+        return inked(self.decoder(maps(quantised) * vectors.shape[-1] ** 0.5))
 
 
 class StructureAttention(nn.Module):
@@ -134,53 +141,51 @@ class VqFont(StudyingPainter[VqDimensions, References]):
         super().__init__(size)
         fine, coarse = size.width, 2 * size.width
         self.codec = Codec(size)
+        self.style_stem, self.content_stem = stem(size, 1 + size.is_guided), stem(size)
         self.style, self.content = (
-            nn.Sequential(
-                stem(size, pictures), unit(fine, coarse, 2), unit(coarse, coarse), Placed(coarse, size.cells)
-            )
-            for pictures in (1 + size.is_guided, 1)
+            nn.Sequential(unit(fine, coarse, 2), unit(coarse, coarse), Placed(coarse, size.cells))
+            for _ in range(2)
         )
         self.tone = Tone(size) if size.is_guided else None
         self.attention = StructureAttention(size)
         self.joining = Residual(coarse, coarse * size.is_guided)
         self.transformer = nn.Sequential(*(SelfAttention(coarse, size.heads) for _ in range(size.layers)))
-        self.finishing = Residual(coarse, coarse * size.is_guided)
-        # A small transformer has a quarter of the cells, and each names four codes.
-        self.across = GRID // size.cells
-        self.naming = nn.Sequential(
-            unit(coarse, self.across**2 * size.codes, kernel=1), nn.PixelShuffle(self.across)
-        )
+        # A small transformer has only a quarter as many cells as there are codes.
+        self.doubling = doubling(coarse, fine) if size.cells < GRID else None
+        self.finishing = Residual(fine, coarse * size.is_guided) if self.doubling else None
+        self.naming = unit(fine if self.doubling else coarse, size.code_width, kernel=1)
 
     def study(self, references: Syllables) -> References:
-        features = by_style(cells(self.style(self.seen(references))), references)
+        features = by_style(cells(self.style(self.style_stem(self.seen(references)))), references)
         return References(references, features, self.tone and self.tone(features))
 
-    def logits(self, references: References, wanted: Syllables) -> Tensor:
-        """[styles × count, GRID, GRID, codes]"""
-        shown, count = references.syllables, wanted.layouts.shape[1]
-        shares = wanted.components[:, :, None] == shown.components[:, None]
-        is_alike = (wanted.layouts[:, :, None] == shown.layouts[:, None])[..., None]
-        # For each role: a reference with that jamo, then with the same layout, then with other jamo in common.
-        chosen = (8 * shares + 4 * is_alike + shares.sum(-1, keepdim=True)).argmax(2)
-        rows = (
-            chosen + shown.layouts.shape[1] * torch.arange(len(chosen), device=self.device)[:, None, None]
-        ).flatten()
+    def predict(self, references: References, wanted: Syllables) -> Tensor:
+        """[styles × count, GRID, GRID, code width]. A code's logit is its vector's product with these."""
+        shown, rows = references.syllables, _likest(references.syllables, wanted)
         features = references.features.flatten(0, 1).index_select(0, rows).flatten(1, 2).unflatten(0, (-1, 3))
-        content = cells(self.content(images(wanted.content)))
-        layouts = wanted.layouts.flatten(), shown.layouts.flatten()[rows].view(-1, 3)
-        style = self.attention(content.flatten(1, 2), layouts[0], features, layouts[1]).view_as(content)
-        tone = None if references.tone is None else references.tone.repeat_interleave(count, 0)
-        hidden = self.transformer(self.joining(maps(content + style), tone))
-        return cells(self.naming(self.finishing(hidden, tone))).float()
-
-    def decoded(self, logits: Tensor) -> Tensor:
-        """The picture of the likeliest codes. Gradients flow as if it were of the expected ones."""
-        odds = logits.softmax(-1)
-        chosen = odds + (one_hot(odds.argmax(-1), self.size.codes) - odds).detach()
-        return self.codec.decode(chosen @ self.codec.vectors.detach())
+        fine = self.content_stem(images(wanted.content))
+        content, shown_layouts = cells(self.content(fine)), shown.layouts.flatten()[rows].view(-1, 3)
+        style = self.attention(content.flatten(1, 2), wanted.layouts.flatten(), features, shown_layouts)
+        tone = for_each(references.tone, wanted)
+        hidden = self.transformer(self.joining(maps(content + style.view_as(content)), tone))
+        if self.doubling and self.finishing:
+            hidden = self.finishing(self.doubling(hidden) + fine, tone)
+        return cells(self.naming(hidden)).float()
 
     def paint(self, impression: References, wanted: Syllables) -> Tensor:
-        return by_style(self.decoded(self.logits(impression, wanted)), wanted)
+        return by_style(self.codec.decode(self.predict(impression, wanted)), wanted)
+
+
+def _likest(shown: Syllables, wanted: Syllables) -> Tensor:
+    """For each role of each wanted syllable, a row among all styles' references.
+
+    It has that jamo if any has, then the same layout, and then other jamo in common.
+    """
+    shares = wanted.components[:, :, None] == shown.components[:, None]
+    is_alike = (wanted.layouts[:, :, None] == shown.layouts[:, None])[..., None]
+    chosen = (8 * shares + 4 * is_alike + shares.sum(-1, keepdim=True)).argmax(2)
+    firsts = shown.layouts.shape[1] * torch.arange(len(chosen), device=chosen.device)
+    return (chosen + firsts[:, None, None]).flatten()
 
 
 def _region_means(char: str, count: int) -> Tensor:
@@ -197,27 +202,24 @@ class VqLesson(PainterLesson[VqFont]):
         self.critic = PatchCritic(course.recipe, len(course.styles))
 
     def terms(self, batch: Episodes, progress: float) -> dict[str, Tensor]:
-        painter, truth = self.painter, batch.targets
-        if progress <= self.recipe.first_phase:
-            found, codes = painter.codec.encode(truth.ink)
-            nearest = painter.codec.vectors.index_select(0, codes.flatten()).view_as(found)
-            painted = by_style(painter.codec.decode(found + (nearest - found).detach()), truth)
-            losses = {
-                "codebook": mse_loss(nearest, found.detach()) + COMMITMENT * mse_loss(found, nearest.detach())
-            }
+        codec, truth, first = self.painter.codec, batch.targets, self.recipe.first_phase
+        if progress <= first:
+            found = codec.encode(truth.ink)
+            painted = by_style(codec.decode(found), truth)
+            nearest = codec.vectors.index_select(0, codec.codes(found).flatten()).view_as(found)
+            codes = mse_loss(nearest, found.detach()) + COMMITMENT * mse_loss(found, nearest.detach())
         else:
-            logits = painter.logits(painter.study(batch.references), truth)
-            painted = by_style(painter.decoded(logits), truth)
-            truth = self.truth_for(
-                painted, truth, (progress - self.recipe.first_phase) / (1 - self.recipe.first_phase)
-            )
+            predicted = self.painter.predict(self.painter.study(batch.references), truth)
+            painted = by_style(codec.decode(predicted), truth)
+            truth = self.truth_for(painted, truth, (progress - first) / (1 - first))
+            logits = by_style(predicted, truth)[:, : self.recipe.judged] @ codec.vectors.detach().T
             with torch.no_grad():
-                _, codes = painter.codec.encode(truth.ink)
-            losses = {"codes": cross_entropy(logits.flatten(0, 2), codes.flatten())}
+                right = codec.codes(codec.encode(truth.first(self.recipe.judged).ink)).flatten()
+            codes = self.recipe.codes * cross_entropy(logits.flatten(0, 3), right)
         return {
             **self.differences(painted, truth.ink),
             **self.critic.losses(painted, truth, batch.styles),
-            **losses,
+            "codes": codes,
         }
 
 
@@ -227,7 +229,8 @@ MODEL = Model(
     VqLesson,
     {
         "small": Preset(
-            VqDimensions(), Recipe(steps=6000, judged=1, first_phase=0.15, pixels=20, masses=40, classes=0)
+            VqDimensions(),
+            Recipe(steps=6000, first_phase=0.15, adversarial=0.3, codes=0.1),
         ),
         "paper": Preset(
             VqDimensions(

@@ -69,3 +69,8 @@ def images(*pictures: Tensor) -> Tensor:
 def by_style(batch: Tensor, syllables: Syllables) -> Tensor:
     """[styles × count, …] to [styles, count, …]."""
     return batch.unflatten(0, syllables.layouts.shape)
+
+
+def for_each(tone: Tensor | None, syllables: Syllables) -> Tensor | None:
+    """[styles, …] to [styles × count, …]."""
+    return None if tone is None else tone.repeat_interleave(syllables.layouts.shape[1], 0)

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from hanbeol.engines.pixels.batches import COMPONENTS, Syllables, by_style, images
+from hanbeol.engines.pixels.batches import COMPONENTS, Syllables, by_style, for_each, images
 from hanbeol.engines.pixels.layers import (
     Dimensions,
     Placed,
@@ -69,9 +69,7 @@ class Decoder(nn.Module):
             content = to_fine(images(wanted.content))
             hidden = hidden + refine(reduce(content))
             fine += [content] * self.is_guided
-        if tone is not None:
-            tone = tone.repeat_interleave(wanted.layouts.shape[1], 0)
-        hidden = self.first(hidden)
+        hidden, tone = self.first(hidden), for_each(tone, wanted)
         for block in self.blocks:
             hidden = block(hidden, tone)
         hidden = torch.cat([self.doubling(hidden), *fine], 1)

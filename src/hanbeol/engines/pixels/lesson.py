@@ -29,6 +29,8 @@ AnyPainter = TypeVar("AnyPainter", bound=Painter[Any])
 
 # For this share of a new model's steps, the truth meets the content more than the still shapeless painting.
 SHAPELESS = 0.15
+# At first the truth comes only this share as far, which teaches where strokes go. Later they get sharp.
+EARLY_MEETING = 0.75
 # Ink is weighed in this many windows along a side.
 WINDOWS = 16
 # The picture has this many syllables of each of this many styles.
@@ -97,7 +99,8 @@ class PainterLesson(Lesson, Generic[AnyPainter]):
     def truth_for(self, painted: Tensor, targets: Syllables, progress: float) -> Syllables:
         """The targets, moved to meet what was painted."""
         guide = targets.content.lerp(painted.detach(), min(progress / SHAPELESS, 1))
-        return targets._replace(ink=met(targets.ink, guide, self.recipe.meeting))
+        share = self.recipe.meeting * (EARLY_MEETING + (1 - EARLY_MEETING) * progress)
+        return targets._replace(ink=met(targets.ink, guide, share))
 
     def differences(self, painted: Tensor, truth: Tensor) -> dict[str, Tensor]:
         """L1 alone leaves out a stroke that is in doubt. The masses of ink in small windows keep it."""

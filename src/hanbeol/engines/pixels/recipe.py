@@ -11,12 +11,12 @@ class Recipe:
     references: int = 6
     targets: int = 6
     judged: int = 2
-    """Of each style's targets, those that the critic and the classifier see."""
+    """Of each style's targets, those that the costlier losses see: of a critic, a classifier or codes."""
     first_phase: float = 0.0
     """The share of the steps, for a model that has two phases."""
     variation: float = 1.0
     """How strongly each style is slanted, tapered and bowed."""
-    meeting: float = 0.8
+    meeting: float = 0.9
     """How far the truth moves to meet the painted glyph."""
 
     betas: tuple[float, float] | None = None
@@ -28,9 +28,10 @@ class Recipe:
     pixels: float = 100.0
     """This and the rest are the weights of the losses."""
     masses: float = 200.0
-    adversarial: float = 0.05
+    adversarial: float = 0.2
     features: float = 1.0
     classes: float = 0.1
+    codes: float = 1.0
 
 
 # The settings that the code of DM-Font, LF-Font and VQ-Font has in common.
