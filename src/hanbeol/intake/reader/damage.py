@@ -79,9 +79,9 @@ def _broaden(pixels: Pixels, rng: Generator) -> Pixels:
     return cv2.dilate(pixels, nib)
 
 
-def _bend(pixels: Pixels, rng: Generator) -> Pixels:
+def bend(pixels: Pixels, rng: Generator) -> Pixels:
     """Slant, turn and stretch the whole, shift its proportions, and make its strokes waver."""
-    height, width = pixels.shape
+    height, width = pixels.shape[:2]
     corners = np.array([[[-1, -1], [1, -1]], [[-1, 1], [1, 1]]]) * (width / 2, height / 2)
     linear = rng.normal(0, ((0.09, 0.09), (0.11, 0.09)))
     coarse = cv2.resize(corners @ linear, (7, 7), interpolation=cv2.INTER_LINEAR)
@@ -138,7 +138,7 @@ def _coarsen(pixels: Pixels, rng: Generator) -> Pixels:
 FAULTS: list[tuple[float, Callable[[Pixels, Generator], Pixels]]] = [
     (0.5, _scatter),
     (0.15, _join),
-    (0.85, _bend),
+    (0.85, bend),
     (0.22, _broaden),
     (0.4, _reweigh),
     (0.01, _hollow),

@@ -2,14 +2,13 @@
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import cast
 
 import torch
 from torch import nn
-from torch.nn.utils import fuse_conv_bn_eval
 
 from hanbeol.hangul import FINALS, INITIALS, VOWELS
 from hanbeol.intake.reader.picture import SIDE
+from hanbeol.training.layers import fold_normalisations, halved, layer
 from hanbeol.training.weights import load_weights, save_weights
 
 KIND, VERSION = "reader", 1
@@ -30,11 +29,6 @@ class Dimensions:
     blocks: int = 3
 
 
-def _layer(inputs: int, outputs: int, stride: int = 1, kernel: int = 3) -> nn.Sequential:
-    convolution = nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2, bias=False)
-    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
-
-
 class Network(nn.Module):
     """A small residual network. Each question looks for its own place on a 6 × 6 grid, and reads there.
 
@@ -45,11 +39,11 @@ class Network(nn.Module):
         super().__init__()
         self.dimensions = dimensions
         stem, fine, coarse = dimensions.stem, dimensions.fine, dimensions.coarse
-        self.stem = nn.Sequential(_layer(1, stem, 2, 5), _layer(stem, fine, 2))
-        self.fine = _layer(fine, fine)
-        self.reduce = _layer(fine, coarse, 2)
+        self.stem = nn.Sequential(layer(1, stem, 2, 5), layer(stem, fine, 2))
+        self.fine = layer(fine, fine)
+        self.reduce = layer(fine, coarse, 2)
         self.places = nn.Parameter(0.2 * torch.randn(1, coarse, GRID, GRID))
-        self.blocks = nn.ModuleList(_layer(coarse, coarse) for _ in range(dimensions.blocks))
+        self.blocks = nn.ModuleList(layer(coarse, coarse) for _ in range(dimensions.blocks))
         self.attention = nn.Linear(coarse, len(ANSWERS))
         self.hidden = nn.Sequential(nn.LayerNorm(coarse), nn.Linear(coarse, 4 * coarse), nn.GELU())
         self.letters = nn.Linear(4 * coarse, len(LETTERS))
@@ -69,16 +63,13 @@ class Network(nn.Module):
 
 
 def save_network(network: Network, path: Path) -> None:
-    tensors = {name: t.half() if t.is_floating_point() else t for name, t in network.state_dict().items()}
-    save_weights(path, KIND, VERSION, tensors, asdict(network.dimensions))
+    save_weights(path, KIND, VERSION, halved(network), asdict(network.dimensions))
 
 
 def load_network(path: Path) -> Network:
-    """For reading only: each normalisation is folded into its convolution, which saves a pass."""
+    """For reading only, not for further training."""
     tensors, config = load_weights(path, KIND, VERSION)
     network = Network(Dimensions(**config))
     network.load_state_dict(tensors)
-    for layer in list(network.eval().modules()):
-        if isinstance(layer, nn.Sequential) and isinstance(layer[1], nn.BatchNorm2d):
-            layer[0], layer[1] = fuse_conv_bn_eval(cast(nn.Conv2d, layer[0]), layer[1]), nn.Identity()
+    fold_normalisations(network)
     return network
