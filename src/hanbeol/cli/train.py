@@ -50,3 +50,18 @@ def reader(
     from hanbeol.training.loop import Run
 
     train_reader(fonts, Run(output, steps or STEPS, seed, device))
+
+
+@app.command()
+def segmenter(
+    fonts: Fonts,
+    output: Output = Path("segmenter.safetensors"),
+    steps: Steps = None,
+    seed: Seed = 0,
+    device: Device = Device.AUTO,
+) -> None:
+    """Train the jamo segmenter. Repeat the command to resume an interrupted run."""
+    from hanbeol.segmentation.lesson import STEPS, train_segmenter
+    from hanbeol.training.loop import Run
+
+    train_segmenter(fonts, Run(output, steps or STEPS, seed, device))

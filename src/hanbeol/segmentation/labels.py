@@ -1,0 +1,45 @@
+"""Programmatic labels: ink belongs to the jamo whose fitted skeleton is nearest."""
+
+import math
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from hanbeol.engines.strokes.axis import medial_axis
+from hanbeol.engines.strokes.fitting import fit
+from hanbeol.engines.strokes.following import BATCH
+from hanbeol.engines.strokes.network import Network
+from hanbeol.engines.strokes.registering import register
+from hanbeol.glyphs.glyph import Glyph
+from hanbeol.segmentation.roles import Pixels, Split, divided, likeliest, snapped
+
+# OpenCV draws at whole coordinates with this many binary places.
+PLACES = 4
+
+
+def label(glyphs: Sequence[Glyph], prior: Network, seed: int) -> list[Split]:
+    """Aligned syllables of one style, each divided among its jamo."""
+    axes = torch.from_numpy(np.stack([medial_axis(glyph) for glyph in glyphs]))
+    shapes = prior.shapes([glyph.char for glyph in glyphs])
+    start = fit(prior, shapes, axes, torch.tensor([glyph.frame is None for glyph in glyphs]), seed).points
+    batches = torch.arange(len(glyphs)).tensor_split(math.ceil(len(glyphs) / BATCH))
+    points = torch.cat([register(prior, shapes[rows], start[rows], axes[rows]).points for rows in batches])
+    return [
+        divided(glyph, snapped(_nearest(glyph, own, strokes), glyph.pixels))
+        for glyph, own, strokes in zip(glyphs, points.numpy(), prior.stroke_of[shapes].numpy(), strict=True)
+    ]
+
+
+def _nearest(glyph: Glyph, points: NDArray[np.float32], stroke_of: NDArray[np.int16]) -> Pixels:
+    """For each pixel, the role of the nearest stroke of the skeleton [3, n, 3]."""
+    places = np.rint(((points[..., :2] - glyph.origin) / glyph.pitch - 0.5) * 2**PLACES).astype(np.int32)
+    nearness = []
+    for own, strokes in zip(places, stroke_of, strict=True):
+        paper = np.ones_like(glyph.pixels)
+        lines = [own[strokes == stroke] for stroke in range(strokes.max() + 1)]
+        cv2.polylines(paper, lines, isClosed=False, color=0, shift=PLACES)
+        nearness.append(-cv2.distanceTransform(paper, cv2.DIST_L2, cv2.DIST_MASK_5))
+    return likeliest(*nearness)
