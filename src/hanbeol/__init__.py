@@ -15,9 +15,10 @@ if TYPE_CHECKING:
     from hanbeol.intake.cutting import cut
     from hanbeol.intake.sheet.printing import sheet
     from hanbeol.planning import plan
+    from hanbeol.segmentation.segmenting import segment
     from hanbeol.typeface.check import check
 
-__all__ = ["HanbeolError", "check", "cut", "evaluate", "expand", "plan", "sheet"]
+__all__ = ["HanbeolError", "check", "cut", "evaluate", "expand", "plan", "segment", "sheet"]
 
 # Imported on first use, so that the quick commands do not wait for the heavy libraries.
 _HOMES = {
@@ -26,6 +27,7 @@ _HOMES = {
     "evaluate": "hanbeol.evaluation.protocol",
     "expand": "hanbeol.expansion",
     "plan": "hanbeol.planning",
+    "segment": "hanbeol.segmentation.segmenting",
     "sheet": "hanbeol.intake.sheet.printing",
 }
 

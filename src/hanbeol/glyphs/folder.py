@@ -1,7 +1,7 @@
 """Read glyph images, each named for its character."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -44,13 +44,16 @@ def glyph_files(folder: Path) -> list[Path]:
     return sorted(files, key=natural_order)
 
 
-def read_glyphs(files: Iterable[Path], judge: Judge | None = None) -> tuple[list[Glyph], list[Dropped]]:
+def read_glyphs(
+    files: Iterable[Path], judge: Judge | None = None, chars: Mapping[Path, str] | None = None
+) -> tuple[list[Glyph], list[Dropped]]:
     """The glyphs, by character and then by sample number, and the files that gave none.
 
     A tight crop has no border to show which shade is the paper. `judge` settles that by what reads
-    as the right syllable. Without one, the darker shade is the ink.
+    as the right syllable. Without one, the darker shade is the ink. `chars` overrules the names.
     """
-    names, dropped = {file: parse_name(file.stem) for file in files}, []
+    names = {file: (chars[file], 0) if chars else parse_name(file.stem) for file in files}
+    dropped = []
     folders: dict[Path, list[_Reading]] = defaultdict(list)
     for file, name in names.items():
         try:

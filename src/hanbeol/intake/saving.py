@@ -4,6 +4,7 @@ import json
 import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from hashlib import file_digest
 from math import ceil
@@ -27,29 +28,37 @@ LEAST_SIDE, BORDER = 48, 0.12
 def save(
     folder: Path, sources: Sequence[Path], cuts: Sequence[Cut], contact: Image.Image, report: dict[str, Any]
 ) -> None:
-    with replacing(folder) as draft:
-        draft.mkdir()
+    with recorded(folder, sources, {"version": RECORD_VERSION} | report) as draft:
         for name, picture in zip(file_names(cuts), pictures(cuts), strict=True):
             (draft / name).parent.mkdir(exist_ok=True)
             picture.save(draft / name)
         contact.save(draft / CONTACT_SHEET, compress_level=3)
-        sums = {"sources": sorted(map(_checksum, sources)), "files": _checksums(draft)}
-        record = json.dumps({"version": RECORD_VERSION} | report | {"sha256": sums}, indent=1)
-        (draft / CUT_RECORD).write_text(record + "\n", encoding="utf-8")
-        refuse_occupied(folder, sources)
 
 
-def refuse_occupied(folder: Path, sources: Sequence[Path]) -> None:
-    """Allow only a new or empty folder, or an untouched earlier cut whose sources are all given again."""
+@contextmanager
+def recorded(
+    folder: Path, sources: Sequence[Path], report: dict[str, Any], record: str = CUT_RECORD
+) -> Iterator[Path]:
+    """Yield an empty draft of the folder. It gains a record, by which a later run knows it for its own."""
+    with replacing(folder) as draft:
+        draft.mkdir()
+        yield draft
+        sums = {"sources": sorted(map(_checksum, sources)), "files": _checksums(draft, record)}
+        (draft / record).write_text(json.dumps(report | {"sha256": sums}, indent=1) + "\n", encoding="utf-8")
+        refuse_occupied(folder, sources, record)
+
+
+def refuse_occupied(folder: Path, sources: Sequence[Path], record: str = CUT_RECORD) -> None:
+    """Allow only a new or empty folder, or an untouched earlier output whose sources are all given again."""
     try:
-        obstacle = _obstacle(folder, sources) if folder.exists() else None
+        obstacle = _obstacle(folder, sources, record) if folder.exists() else None
     except OSError as error:
         raise HanbeolError(f"cannot read {error.filename or folder}: {error.strerror}") from error
     if obstacle:
         raise HanbeolError(f"{folder} {obstacle}, and is left as it is: give a new folder as the output")
 
 
-def _obstacle(folder: Path, sources: Sequence[Path]) -> str | None:
+def _obstacle(folder: Path, sources: Sequence[Path], record: str) -> str | None:
     if not folder.is_dir():
         return "is a file"
     if Path.cwd().is_relative_to(folder.resolve()):
@@ -57,23 +66,24 @@ def _obstacle(folder: Path, sources: Sequence[Path]) -> str | None:
     if all(path.name.lower() in LITTER for path in folder.iterdir()):
         return None
     try:
-        sums = json.loads((folder / CUT_RECORD).read_bytes())["sha256"]
+        sums = json.loads((folder / record).read_bytes())["sha256"]
         earlier_sources, earlier_files = set(sums["sources"]), sums["files"]
     except (FileNotFoundError, ValueError, LookupError, TypeError):
         return "already has files in it"
-    if _checksums(folder) != earlier_files:
-        return "has been changed since it was cut"
-    return None if earlier_sources <= set(map(_checksum, sources)) else "holds the glyphs of other pages"
+    if _checksums(folder, record) != earlier_files:
+        return "has been changed since it was written"
+    is_repeated = earlier_sources <= set(map(_checksum, sources))
+    return None if is_repeated else "holds the glyphs of other pages or files"
 
 
-def _checksums(folder: Path) -> dict[str, str]:
+def _checksums(folder: Path, record: str) -> dict[str, str]:
     files = [path for path in sorted(folder.rglob("*")) if path.is_symlink() or not path.is_dir()]
     return {
         unicodedata.normalize("NFC", path.relative_to(folder).as_posix()): _checksum(path)
         if path.is_file()
         else ""
         for path in files
-        if path.name.lower() not in LITTER and path != folder / CUT_RECORD
+        if path.name.lower() not in LITTER and path != folder / record
     }
 
 
