@@ -21,7 +21,7 @@ from hanbeol.glyphs.frame import align
 from hanbeol.glyphs.glyph import Glyph
 from hanbeol.hangul import layout
 from hanbeol.segmentation import split_jamo
-from hanbeol.segmentation.labels import label
+from hanbeol.segmentation.labels import SLIP, label
 from hanbeol.segmentation.network import SHIPPED
 from hanbeol.segmentation.roles import Split, divided, snapped
 from hanbeol.training.corpus import sample_syllables
@@ -66,13 +66,13 @@ def pushed(truth: np.ndarray) -> np.ndarray:
 
 
 def by_boxes(glyph: Glyph) -> Split:
-    """The baseline: fixed boxes for each layout, with blobs snapped as the segmenter's are."""
+    """The baseline: fixed boxes for each layout, with blobs snapped as the labels' are."""
     right, bottom, top = BOXES[layout(glyph.char)]
     left_edge, top_edge, width, height = cv2.boundingRect(glyph.pixels)
     y, x = np.indices(glyph.pixels.shape)
     x, y = (x - left_edge) / width, (y - top_edge) / height
     roles = np.where(y >= top, 2, (x >= right) | (y >= bottom)).astype(np.uint8)
-    return divided(glyph, snapped(roles, glyph.pixels))
+    return divided(glyph, snapped(roles, glyph.pixels, SLIP))
 
 
 def scores(glyphs: list[Glyph], truths: list[np.ndarray], weights: Path) -> np.ndarray:

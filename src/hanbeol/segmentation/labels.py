@@ -14,10 +14,11 @@ from hanbeol.engines.strokes.following import BATCH
 from hanbeol.engines.strokes.network import Network
 from hanbeol.engines.strokes.registering import register
 from hanbeol.glyphs.glyph import Glyph
-from hanbeol.segmentation.roles import Pixels, Split, divided, likeliest, snapped
+from hanbeol.segmentation.roles import Pixels, Slip, Split, divided, likeliest, snapped
 
 # OpenCV draws at whole coordinates with this many binary places.
 PLACES = 4
+SLIP = Slip(of_blob=0.15, of_role=0.25)
 
 
 def label(glyphs: Sequence[Glyph], prior: Network, seed: int) -> list[Split]:
@@ -28,7 +29,7 @@ def label(glyphs: Sequence[Glyph], prior: Network, seed: int) -> list[Split]:
     batches = torch.arange(len(glyphs)).tensor_split(math.ceil(len(glyphs) / BATCH))
     points = torch.cat([register(prior, shapes[rows], start[rows], axes[rows]).points for rows in batches])
     return [
-        divided(glyph, snapped(_nearest(glyph, own, strokes), glyph.pixels))
+        divided(glyph, snapped(_nearest(glyph, own, strokes), glyph.pixels, SLIP))
         for glyph, own, strokes in zip(glyphs, points.numpy(), prior.stroke_of[shapes].numpy(), strict=True)
     ]
 

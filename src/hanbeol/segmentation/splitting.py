@@ -14,10 +14,12 @@ from hanbeol.glyphs.glyph import Glyph
 from hanbeol.hangul import indices, is_syllable
 from hanbeol.segmentation.network import SHIPPED, load_network
 from hanbeol.segmentation.picture import Window, squared, window
-from hanbeol.segmentation.roles import Pixels, Split, divided, likeliest, snapped
+from hanbeol.segmentation.roles import Pixels, Slip, Split, divided, likeliest, snapped
 
 # Small enough for the activations to stay in the processor's cache.
 BATCH = 32
+# Smaller than the labels' own: a larger piece that the network gives to another jamo usually is one.
+SLIP = Slip(of_blob=0.05, of_role=0.1)
 
 _network = cache(load_network)
 
@@ -44,7 +46,7 @@ def _split_batch(glyphs: Sequence[Glyph], weights: Path) -> list[Split]:
         # The network was taught only where there is ink, so its say on the paper must not seep in.
         votes = logits.softmax(1) * (pictures[:, None] + 1.0)
     return [
-        divided(glyph, snapped(_roles(own_votes, own, glyph.pixels.shape), glyph.pixels))
+        divided(glyph, snapped(_roles(own_votes, own, glyph.pixels.shape), glyph.pixels, SLIP))
         for glyph, own, own_votes in zip(glyphs, windows, votes.numpy(), strict=True)
     ]
 
