@@ -3,6 +3,8 @@ from fontTools.ttLib.tables._g_l_y_f import flagOverlapSimple
 from specimens import GOTHIC, partial_font
 
 from hanbeol.evaluation.sources import FontSource
+from hanbeol.evaluation.threads import workers
+from hanbeol.hangul import KS_X_1001
 
 
 def test_a_long_shallow_edge_of_an_overlapping_glyph_is_drawn(tmp_path):
@@ -16,3 +18,9 @@ def test_a_long_shallow_edge_of_an_overlapping_glyph_is_drawn(tmp_path):
     glyph.flags[0] |= flagOverlapSimple
     font.save(tmp_path / "wide.ttf")
     assert FontSource(tmp_path / "wide.ttf").draw("그").pixels.any()
+
+
+def test_threads_that_share_a_font_draw_what_one_does():
+    source, chars = FontSource(GOTHIC), KS_X_1001[::2]
+    with workers() as pool:
+        assert (source.cells(chars, mapper=pool.map) == source.cells(chars)).all()

@@ -4,7 +4,7 @@ All glyphs of a source get one scale and one vertical shift, and each is centred
 So their relative size and height count, and the size of the whole font does not.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, Self
 
 import cv2
@@ -17,12 +17,15 @@ from hanbeol.glyphs.glyph import CELL, INK_SIDE
 SIDE = int(CELL)
 # So many glyphs settle the scale and the shift. Holding large drawings of all would take 400 MB.
 MOST_SETTLING = 1000
+# The glyphs of one task, where threads share the drawing.
+STRIDE = 100
 
 Cell = NDArray[np.uint8]
 Cells = NDArray[np.uint8]
 """[glyphs, SIDE, SIDE]"""
 Values = NDArray[np.float64]
 """One for each glyph, and NaN where there is none."""
+Mapper = Callable[..., Iterable]
 
 
 class Drawing(NamedTuple):
@@ -38,25 +41,35 @@ class Drawing(NamedTuple):
         return cls(pixels[y : y + height, x : x + width], top + y)
 
 
-def framed(chars: Sequence[str], draw: Callable[[str], Drawing], centre_each: bool, side: int) -> Cells:
+def framed(
+    chars: Sequence[str], draw: Callable[[str], Drawing], centre_each: bool, side: int, mapper: Mapper = map
+) -> Cells:
     """With `centre_each` a glyph's height does not count either, as is fair to writing cut from a page."""
     cells = np.zeros((len(chars), side, side), np.uint8)
     settling = np.random.default_rng(0).permutation(sorted(set(chars)))[:MOST_SETTLING].tolist()
-    drawings = {char: draw(char) for char in settling}
+    drawings = dict(zip(settling, _in_strides(mapper, draw, settling), strict=True))
     inked = [drawing for drawing in drawings.values() if drawing.pixels.size]
     if not inked:
         return cells
     reach = np.median([max(drawing.pixels.shape) for drawing in inked]) * CELL / INK_SIDE / 2
     middle = np.median([drawing.top + len(drawing.pixels) / 2 for drawing in inked])
-    for cell, char in zip(cells, chars, strict=True):
-        pixels, top = drawings.get(char) or draw(char)
+
+    def fill(row: int) -> None:
+        pixels, top = drawings.get(chars[row]) or draw(chars[row])
         if pixels.size:
             x, y = pixels.shape[1] / 2, len(pixels) / 2 if centre_each else middle - top
             window = round(x - reach), round(y - reach), round(x + reach), round(y + reach)
-            cell[:] = np.asarray(
+            cells[row] = np.asarray(
                 Image.fromarray(pixels).crop(window).resize((side, side), Image.Resampling.BOX)
             )
+
+    _in_strides(mapper, fill, range(len(chars)))
     return cells
+
+
+def _in_strides(mapper: Mapper, step: Callable, items: Sequence) -> list:
+    strides = (items[start : start + STRIDE] for start in range(0, len(items), STRIDE))
+    return [result for done in mapper(lambda stride: list(map(step, stride)), strides) for result in done]
 
 
 def solid(cells: Cell | Cells) -> NDArray[np.uint8]:

@@ -1,8 +1,10 @@
 """`evaluate`: open the sources, choose the syllables, and score each font and each baseline."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from concurrent.futures import Executor
 from functools import partial
+from operator import call
 
 import numpy as np
 
@@ -13,7 +15,7 @@ from hanbeol.evaluation.results import Baselines, Evaluation
 from hanbeol.evaluation.score import Score
 from hanbeol.evaluation.selection import Named, Selection, named_syllables, select
 from hanbeol.evaluation.sources import FontSource, Source, distinct_names, must_centre, open_source
-from hanbeol.evaluation.threads import side_by_side
+from hanbeol.evaluation.threads import workers
 from hanbeol.files import StrPath
 from hanbeol.lettering import LABEL_FONT
 from hanbeol.timing import stage
@@ -52,10 +54,11 @@ def evaluate(
     references = "" if keep_references else "".join(source.references for source in sources)
     selection = select(every, references, left_out, wanted, sample, seed)
     centre_each = must_centre(sources, true)
-    with stage("draw the glyphs, and score the baselines"):
-        scores, whole_truth, baselines = _drawn(sources, true, selection, centre_each)
-    with stage("measure"):
-        _measure(scores, whole_truth, baselines, selection.common if tesseract else None)
+    with workers() as pool:
+        with stage("draw the glyphs"):
+            scores, whole_truth, baselines = _drawn(sources, true, selection, centre_each, pool)
+        with stage("measure"):
+            _measure(scores, whole_truth, baselines, selection.common if tesseract else None, pool)
     if baselines is None:
         scoring.rule_out(scores, [measure.key for measure in PAIRED], "it needs a truth")
     elif neural:
@@ -77,48 +80,33 @@ def evaluate(
 
 
 def _drawn(
-    sources: Sequence[Source], truth: Source | None, selection: Selection, centre_each: bool
+    sources: Sequence[Source], truth: Source | None, selection: Selection, centre_each: bool, pool: Executor
 ) -> tuple[list[Score], Score | None, Baselines | None]:
-    """The baselines are scored here already, while the made fonts wait for their automatic hints."""
-
     def draw(source: Source, name: str, chars: str = selection.syllables) -> Score:
-        return Score(name, chars, source.cells(chars, centre_each), selection.top_up)
+        return Score(name, chars, source.cells(chars, centre_each, mapper=pool.map), selection.top_up)
 
-    def true_side(truth: Source, gothic: Source) -> tuple[Score, Baselines]:
-        whole = draw(truth, truth.name)
-        return whole, _baselines(whole, draw(gothic, "plain Gothic", selection.baseline))
-
-    tasks: list[Callable] = [
-        partial(draw, *named) for named in zip(sources, distinct_names(sources), strict=True)
-    ]
+    scores = list(map(draw, sources, distinct_names(sources)))
     if truth is None:
-        return side_by_side(tasks), None, None
-    tasks.insert(0, partial(true_side, truth, FontSource(LABEL_FONT)))
-    (whole, baselines), *scores = side_by_side(tasks)
-    return scores, whole, baselines
-
-
-def _baselines(truth: Score, gothic: Score) -> Baselines:
-    true = truth.cells[truth.rows(gothic.syllables)]
+        return scores, None, None
+    whole, gothic = draw(truth, truth.name), draw(FontSource(LABEL_FONT), "plain Gothic", selection.baseline)
+    true = whole.cells[whole.rows(gothic.syllables)]
     blank = Score("blank page", gothic.syllables, np.zeros_like(true), gothic.top_up)
-    own = Score("the truth", gothic.syllables, true, gothic.top_up)
-    for score in blank, gothic:
-        scoring.add_paired(score, true)
-    for score in gothic, own:
-        scoring.add_reading(score)
-        scoring.add_consistency(score)
-    return Baselines(blank, gothic, own)
+    return scores, whole, Baselines(blank, gothic, Score("the truth", gothic.syllables, true, gothic.top_up))
 
 
 def _measure(
-    scores: list[Score], truth: Score | None, baselines: Baselines | None, common: str | None
+    scores: list[Score], truth: Score | None, baselines: Baselines | None, common: str | None, pool: Executor
 ) -> None:
-    """`common` is Tesseract's sample, or None to do without."""
-    tasks = [partial(scoring.add_reading, score) for score in scores]
-    tasks += [partial(scoring.add_paired, score, truth.cells) for score in scores if truth]
-    tasks += [partial(scoring.add_consistency, score) for score in scores]
+    """`common` is Tesseract's sample, or None to do without. The longest steps start first."""
+    alone, pairs = scores.copy(), [(score, truth.cells) for score in scores if truth]
+    if baselines:
+        alone += [baselines.gothic, baselines.truth]
+        pairs += [(score, baselines.truth.cells) for score in (baselines.blank, baselines.gothic)]
+    steps = [partial(scoring.add_reading, score) for score in alone]
+    steps += [partial(scoring.add_paired, *pair) for pair in pairs]
+    steps += [partial(scoring.add_consistency, score) for score in alone]
     if common is None:
         scoring.rule_out(scores, ("tesseract", "tesseract_ratio"), "Tesseract was switched off")
     else:
-        tasks.append(partial(scoring.add_tesseract, scores, baselines and baselines.truth, common))
-    side_by_side(tasks)
+        steps.append(partial(scoring.add_tesseract, scores, baselines and baselines.truth, common))
+    list(pool.map(call, steps))

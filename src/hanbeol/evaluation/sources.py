@@ -6,13 +6,15 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from queue import SimpleQueue
 
 import cv2
 import freetype
 import numpy as np
 
 from hanbeol.errors import HanbeolError
-from hanbeol.evaluation.cells import SIDE, Cells, Drawing, framed
+from hanbeol.evaluation.cells import SIDE, Cells, Drawing, Mapper, framed
+from hanbeol.evaluation.threads import WORKERS
 from hanbeol.files import StrPath
 from hanbeol.glyphs.folder import glyph_files, read_glyphs
 from hanbeol.glyphs.fonts import FONT_SUFFIXES, OVERSIZE, FontFile
@@ -42,9 +44,11 @@ class Source(ABC):
     def name(self) -> str:
         return _as_text(self.path.absolute().name)
 
-    def cells(self, chars: Sequence[str], centre_each: bool = False, side: int = SIDE) -> Cells:
+    def cells(
+        self, chars: Sequence[str], centre_each: bool = False, side: int = SIDE, mapper: Mapper = map
+    ) -> Cells:
         """Of some of `syllables`, framed together."""
-        return framed(chars, self.draw, centre_each, side)
+        return framed(chars, self.draw, centre_each, side, mapper)
 
     @abstractmethod
     def draw(self, char: str) -> Drawing: ...
@@ -62,33 +66,41 @@ class FontSource(Source):
             if is_syllable(char) and max(box.width, -box.height) < largest
         )
         self.references = recorded_references(self.font)
+        # A face draws into its own one slot, so each thread borrows a face.
+        self._faces: SimpleQueue[freetype.Face] = SimpleQueue()
         try:
-            self._face = freetype.Face(io.BytesIO(self.font.data))
-            self._face.set_pixel_sizes(0, EM)
+            for _ in range(WORKERS):
+                face = freetype.Face(io.BytesIO(self.font.data))
+                face.set_pixel_sizes(0, EM)
+                self._faces.put(face)
         except freetype.FT_Exception as error:
             raise HanbeolError(f"{path} is damaged, and cannot be drawn: {error}") from error
 
     def draw(self, char: str) -> Drawing:
+        face = self._faces.get()
         try:
-            self._render(self.font.glyph_ids[char])
+            return _drawing(face, self.font.glyph_ids[char])
         except freetype.FT_Exception as error:
             raise HanbeolError(f"{self.path} is damaged, and its {char} cannot be drawn: {error}") from error
-        slot = self._face.glyph
-        bitmap = slot.bitmap
-        # The public `buffer` is a list of Python integers, which takes far longer than the drawing.
-        data = ctypes.string_at(bitmap._FT_Bitmap.buffer, bitmap.rows * bitmap.pitch)
-        pixels = np.frombuffer(data, np.uint8).reshape(bitmap.rows, bitmap.pitch)
-        return Drawing.cropped(pixels[:, : bitmap.width], -slot.bitmap_top)
+        finally:
+            self._faces.put(face)
 
-    def _render(self, glyph_id: int) -> None:
-        try:
-            self._face.load_glyph(glyph_id, freetype.FT_LOAD_RENDER | freetype.FT_LOAD_NO_BITMAP)
-        except freetype.FT_Exception:
-            # FreeType draws overlapping contours four times as large, and a long edge that is nearly
-            # level then overflows its rasteriser. The glyph is sound, so it is drawn at its own size.
-            self._face.load_glyph(glyph_id, freetype.FT_LOAD_NO_BITMAP)
-            self._face.glyph.outline._FT_Outline.flags &= ~OUTLINE_OVERLAP
-            self._face.glyph.render(freetype.FT_RENDER_MODE_NORMAL)
+
+def _drawing(face: freetype.Face, glyph_id: int) -> Drawing:
+    try:
+        face.load_glyph(glyph_id, freetype.FT_LOAD_RENDER | freetype.FT_LOAD_NO_BITMAP)
+    except freetype.FT_Exception:
+        # FreeType draws overlapping contours four times as large, and a long edge that is nearly
+        # level then overflows its rasteriser. The glyph is sound, so it is drawn at its own size.
+        face.load_glyph(glyph_id, freetype.FT_LOAD_NO_BITMAP)
+        face.glyph.outline._FT_Outline.flags &= ~OUTLINE_OVERLAP
+        face.glyph.render(freetype.FT_RENDER_MODE_NORMAL)
+    slot = face.glyph
+    bitmap = slot.bitmap
+    # The public `buffer` is a list of Python integers, which takes far longer than the drawing.
+    data = ctypes.string_at(bitmap._FT_Bitmap.buffer, bitmap.rows * bitmap.pitch)
+    pixels = np.frombuffer(data, np.uint8).reshape(bitmap.rows, bitmap.pitch)
+    return Drawing.cropped(pixels[:, : bitmap.width], -slot.bitmap_top)
 
 
 class FolderSource(Source):
