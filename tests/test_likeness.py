@@ -4,7 +4,6 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -13,7 +12,7 @@ import shapely
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from specimens import BOLD, GOTHIC, MYEONGJO, PHRASE, overlap, picture, shape, write_glyphs
+from specimens import BOLD, EXAMPLE, GOTHIC, MYEONGJO, PHRASE, overlap, picture, shape, write_glyphs
 
 import hanbeol
 from hanbeol.engines import load_engine
@@ -252,7 +251,7 @@ def test_a_form_is_found_in_the_references(name):
 
 
 def test_a_zigzag_final_is_followed_from_its_first_bar():
-    references = align(read_glyphs(glyph_files(Path(__file__).parents[1] / "examples" / "pen"))[0])
+    references = align(read_glyphs(glyph_files(EXAMPLE))[0])
     hand, row = hand_of(references), [glyph.char for glyph in references].index("날")
     assert "zigzag ㄹ" in [form.name for form in hand.followed.forms]
     # A skeleton that skips the bar leaves it to the vowel's stem, and the final gets a nub in its place.
