@@ -89,7 +89,7 @@ def _darkness(image: Image.Image) -> Shade:
 def _levelled(shade: Shade) -> Shade:
     """Less the slope of the light across the paper, where the border shows it."""
     border = _border(shade)
-    # Most pictures that a program drew have no slope, and the fit would be a third of their reading.
+    # Most pictures that a program drew have no slope, and the fit would be a quarter of their reading.
     if border.min() == border.max():
         return shade
     y, x = np.ogrid[: shade.shape[0], : shade.shape[1]]
