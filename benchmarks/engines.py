@@ -103,7 +103,7 @@ class Trial:
             elif name == "content":
                 yield name, [Glyph.from_ink(char, content(char, 128)) for char in self.chars], None
             else:
-                yield name, FontFile(LABEL_FONT).draw(self.chars, 174), None
+                yield name, engine.draw(self.chars, 174), None
 
     def errors(self, cells: np.ndarray) -> list[str | None]:
         return [error and error.kind for error in errors_among(self.chars, cells, read_cells(cells))]
@@ -193,13 +193,14 @@ def main() -> None:
     parser.add_argument("--probes", type=int, default=120, help="true syllables from each source")
     parser.add_argument("--ablation", type=Path, help="fonts to train the two models of the ablation on")
     parser.add_argument("--ablation-steps", type=int, default=800)
+    parser.add_argument("--gothic", type=Path, default=LABEL_FONT, help="the fixed font to beat")
     parser.add_argument("--picture", type=Path)
     parser.add_argument("--only", nargs="+", choices=("quality", "time"), default=("quality", "time"))
     options = parser.parse_args()
     logging.disable()
     sources = [(kind, source) for kind in KINDS_OF_SOURCE for source in getattr(options, kind)]
     if "quality" in options.only:
-        engines = {"plain Gothic": None, "content": None} | {
+        engines = {"plain Gothic": FontFile(options.gothic), "content": None} | {
             name: load_engine(name) for name in options.engines
         }
         engines |= ablated(options.ablation, options.ablation_steps) if options.ablation else {}

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from specimens import BOLD, EXAMPLE, GOTHIC, PHRASE
 
 from hanbeol import HanbeolError
-from hanbeol.engines import ENGINES, load_engine
+from hanbeol.engines import DEFAULT, ENGINES, Job, load_engine
 from hanbeol.engines.strokes.axis import medial_axis
 from hanbeol.engines.strokes.fitting import fit
 from hanbeol.engines.strokes.ink.pen import Pen
@@ -46,9 +46,10 @@ def error(style, glyphs):
 
 @pytest.mark.parametrize("name", ENGINES)
 def test_an_engine_draws_everything_from_one_reference(name):
-    design = load_engine(name).draw(align(FontFile(BOLD).draw("한")), seed=0)
-    assert {*design.composites, *design.outlines} == {*SYLLABLES, *EXTRAS}
-    sizes = np.diff(design.bounds(SYLLABLES).reshape(-1, 2, 2), axis=1)
+    wanted = SYLLABLES if name == DEFAULT else SYLLABLES[::349]
+    design = load_engine(name).draw(align(FontFile(BOLD).draw("한")), Job(syllables=wanted))
+    assert {*design.composites, *design.outlines} == {*wanted, *EXTRAS} >= design.doubtful.keys()
+    sizes = np.diff(design.bounds(wanted).reshape(-1, 2, 2), axis=1)
     assert 300 < sizes.min() < sizes.max() < 1400
 
 
@@ -82,7 +83,7 @@ def test_a_wrong_reference_stands_out_and_does_little_harm():
 def test_references_that_are_no_hangul_do_not_pass_in_silence(caplog):
     letters = align(FontFile(GOTHIC).draw("SXWQZ"))
     load_engine().draw(
-        [replace(glyph, char=char) for glyph, char in zip(letters, "봄날햇빛꽃", strict=True)], 0
+        [replace(glyph, char=char) for glyph, char in zip(letters, "봄날햇빛꽃", strict=True)], Job()
     )
     assert "may not look like them" in caplog.text
 

@@ -98,3 +98,11 @@ def test_the_command_prints_words_or_json():
 def test_planning_loads_no_heavy_library():
     code = "import sys, hanbeol.cli; hanbeol.plan(); sys.exit(bool({'numpy', 'torch'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@given(st.text(st.sampled_from(SYLLABLES), max_size=30))
+def test_any_text_is_completed_to_all_183_shapes(text):
+    made = plan(text or None, shapes=True)
+    assert made.coverage.shapes.covered == made.coverage.shapes.total == 183
+    assert made.syllables.startswith("".join(dict.fromkeys(text)))
+    assert len(made.syllables) == 114 if not text else len(made.syllables) < 124 + len(text)

@@ -15,10 +15,10 @@ from hanbeol.cli import app
 from hanbeol.glyphs.fonts import FontFile
 from hanbeol.hangul import SYLLABLES
 from hanbeol.intake.reader import damage, lesson, read, spoiling
-from hanbeol.training.muon import Muon
 from hanbeol.intake.reader.network import SHIPPED, Dimensions
 from hanbeol.intake.reader.picture import SIDE, picture
 from hanbeol.training.loop import Run
+from hanbeol.training.muon import Muon
 
 GOTHIC = FontFile(NANUM / "NanumGothic.ttf")
 

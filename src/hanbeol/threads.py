@@ -28,6 +28,6 @@ def library_threads(for_torch: int = 1) -> Iterator[None]:
 
 @contextmanager
 def workers() -> Iterator[Executor]:
-    """Tasks get one thread each. Their tensors are small, and so a font is the same on any number of cores."""
+    """Tasks get one thread each: their tensors are small, and no result then depends on the cores."""
     with library_threads(), ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_WORKERS)) as pool:
         yield pool

@@ -74,7 +74,7 @@ class DiffFont(Painter[DiffDimensions]):
     def __init__(self, size: DiffDimensions) -> None:
         super().__init__(size)
         self.start = 1.0
-        """The share of the steps that sampling takes. With less than all, it refines the ink that it is given."""
+        """The share of the steps that sampling takes. With fewer, it refines the ink that it is given."""
         self.fold = FOLD if size.is_folded else 1
         width, attends = size.width, [level >= size.attends_from for level in range(len(size.multiples))]
         self.encoder = nn.Sequential(
@@ -104,7 +104,6 @@ class DiffFont(Painter[DiffDimensions]):
             clip_sample_range=size.contrast / 2,
             timestep_spacing="trailing",
         )
-        self.scheduler.set_timesteps(size.steps)
 
     def styles(self, references: Syllables) -> Tensor:
         """[styles, channels]"""
@@ -116,7 +115,7 @@ class DiffFont(Painter[DiffDimensions]):
     def predict(
         self, noisy: Tensor, times: Tensor, styles: Tensor, wanted: Syllables, is_told: Tensor
     ) -> Tensor:
-        """The noise, or else the ink, of pictures [styles, count, side, side]. `is_told` is [styles, count]."""
+        """The noise or the ink of pictures [styles, count, side, side]. `is_told` is [styles, count]."""
         told = self.characters[wanted.components].sum(2) + self.jamo(self.counts[wanted.components].sum(2))
         condition = (styles[:, None] + told * is_told[..., None]).flatten(0, 1)
         seen = images(noisy, *[wanted.content * is_told[..., None, None]] * self.size.is_guided)
@@ -132,6 +131,7 @@ class DiffFont(Painter[DiffDimensions]):
         noise = torch.randn(size.side, size.side, generator=torch.Generator().manual_seed(seed)).to(
             self.device
         )
+        self.scheduler.set_timesteps(size.steps)
         times = self.scheduler.timesteps[-max(round(self.start * size.steps), 1) :].to(self.device)
 
         def sample(wanted: Syllables) -> Tensor:

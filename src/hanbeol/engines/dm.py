@@ -103,7 +103,8 @@ class DmFont(StudyingPainter[DmDimensions, Memory]):
 
     def study(self, references: Syllables) -> Memory:
         features = self.encode(references)
-        return Memory(references.components, features, self.tone and self.tone(features.coarse.mean(2)))
+        tone = self.tone(features.coarse.mean(2)) if self.tone else None
+        return Memory(references.components, features, tone)
 
     def paint(self, impression: Memory, wanted: Syllables) -> Tensor:
         fine, coarse = recalled(impression.features, impression.addresses, wanted.components)

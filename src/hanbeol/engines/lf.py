@@ -70,7 +70,7 @@ class Factorisation(nn.Module):
         return torch.addcmul(style * styles + neither, component, style * both + components)
 
     def inconsistency(self, features: Tensor, source: Tensor) -> Tensor:
-        """How style factors differ within a style [styles, count, 3, …], and component factors from `source`."""
+        """How style factors differ within a style, and component factors from those of `source`."""
         apart = (features - features.mean((1, 2), keepdim=True), features - source)
         scales = (self.style[0], self.component[0])
         terms = [
@@ -94,7 +94,9 @@ class LfFont(StudyingPainter[LfDimensions, Factors]):
             residuals(coarse, size.coarse_blocks),
         )
         self.tone = Tone(size) if size.is_guided else None
-        self.factorisations = nn.ModuleList(Factorisation(width, size.factors) for width in (fine, coarse))
+        self.fine_product, self.coarse_product = (
+            Factorisation(width, size.factors) for width in (fine, coarse)
+        )
         self.decoder = Decoder(size, 1, 3, True, nn.Identity())
 
     def encode(self, glyphs: Syllables) -> Features:
@@ -109,7 +111,7 @@ class LfFont(StudyingPainter[LfDimensions, Factors]):
         )
 
     def tone_of(self, features: Features) -> Tensor | None:
-        return self.tone and self.tone(features.coarse.mean(2))
+        return self.tone(features.coarse.mean(2)) if self.tone else None
 
     def factorised(self, features: Features) -> Factors:
         sources = Syllables.of([SOURCES], self.size.side).to(self.device)
@@ -125,9 +127,12 @@ class LfFont(StudyingPainter[LfDimensions, Factors]):
 
     def paint(self, impression: Factors, wanted: Syllables) -> Tensor:
         shares = nn.functional.one_hot(wanted.components, COMPONENTS).float().mean(2)
+        products = self.fine_product, self.coarse_product
         features = (
             product(style[:, None], torch.tensordot(shares, components, 1))
-            for product, style, components in zip(self.factorisations, *impression[:2], strict=True)
+            for product, style, components in zip(
+                products, impression.styles, impression.components, strict=True
+            )
         )
         return self.decoder(Features(*features), impression.tone, wanted)
 
@@ -150,7 +155,7 @@ class LfLesson(PainterLesson[LfFont]):
             factors = painter.factorised(features)
             painted = painter.paint(factors, batch.targets)
             source = factors.components.coarse.index_select(0, shown.flatten()).view_as(features.coarse)
-            losses["consistency"] = painter.factorisations[1].inconsistency(features.coarse, source)
+            losses["consistency"] = painter.coarse_product.inconsistency(features.coarse, source)
         truth = self.truth_for(painted, batch.targets, progress)
         judged = truth._replace(ink=painted).first(self.recipe.judged)
         classes = self.classifier(features.coarse, shown)

@@ -157,7 +157,7 @@ class VqFont(StudyingPainter[VqDimensions, References]):
 
     def study(self, references: Syllables) -> References:
         features = by_style(cells(self.style(self.style_stem(self.seen(references)))), references)
-        return References(references, features, self.tone and self.tone(features))
+        return References(references, features, self.tone(features) if self.tone else None)
 
     def predict(self, references: References, wanted: Syllables) -> Tensor:
         """[styles × count, GRID, GRID, code width]. A code's logit is its vector's product with these."""

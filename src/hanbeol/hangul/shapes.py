@@ -21,7 +21,7 @@ def shapes_in(syllables: Iterable[str]) -> set[Shape]:
 
 
 def covering(syllables: Iterable[str], written: str = "") -> str:
-    """Few of these syllables, the earlier ones by preference, that show all their shapes that are unwritten."""
+    """Few of these syllables, the earlier ones by preference, that show all their unwritten shapes."""
     shapes, shown, chosen = {char: shapes_of(char) for char in syllables}, shapes_in(written), ""
     # Each of the 114 initials needs a syllable of its own, and those can bring nearly all the rest along.
     for roles in (0, 1, 2), (0, 1), (0, 2), (1, 2), (0,), (1,), (2,):

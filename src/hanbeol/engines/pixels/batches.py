@@ -55,10 +55,10 @@ class Syllables(NamedTuple):
         return ["".join(syllable(*jamo) for jamo in row) for row in rows]
 
     def first(self, count: int) -> Self:
-        return self._make(each[:, :count] for each in self)
+        return type(self)(*(each[:, :count] for each in self))
 
     def to(self, device: torch.device) -> Self:
-        return self._make(each.to(device) for each in self)
+        return type(self)(*(each.to(device) for each in self))
 
 
 def images(*pictures: Tensor) -> Tensor:

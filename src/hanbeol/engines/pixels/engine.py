@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,7 +12,7 @@ import torch
 from numpy.typing import NDArray
 
 from hanbeol.engines import Job, load_engine
-from hanbeol.engines.journal import entry
+from hanbeol.engines.journal import entry, name_of
 from hanbeol.engines.pixels.batches import Syllables
 from hanbeol.engines.pixels.model import Trained
 from hanbeol.engines.pixels.repair import repaired
@@ -45,11 +46,11 @@ class PixelEngine:
         plain = load_engine().draw(references, replace(job, finetune=0))
         with TemporaryDirectory() as spare:
             journal = job.journal or Path(spare)
-            shown = entry(journal, str(job.seed), job.effort, *map(_identity, references)).name
             with stage("fine-tune"):
-                engine = self._tuned(references, job, journal, shown) if job.finetune else self
+                engine = self.tuned(references, job, journal) if job.finetune else self
             with stage("paint, repair and trace"), workers() as pool:
-                paint = engine._keeping(engine.painting(references, plain, job.seed), journal, shown)
+                paint = engine.painting(references, plain, job.seed)
+                paint = engine._keeping(paint, journal, _situation(references, job))
                 tasks = [job.syllables[start : start + TASK] for start in range(0, len(job.syllables), TASK)]
                 outlines, doubtful = dict(plain.outlines), dict[str, str]()
                 with progress("painting", len(job.syllables)) as advance:
@@ -85,20 +86,21 @@ class PixelEngine:
             [paint_batch(chars[start : start + BATCH]) for start in range(0, len(chars), BATCH)]
         ).numpy()
 
-    def _tuned(self, references: Sequence[Glyph], job: Job, journal: Path, shown: str) -> "PixelEngine":
+    def tuned(self, references: Sequence[Glyph], job: Job, journal: Path) -> "PixelEngine":
+        """A copy that has had the job's steps of training on the references."""
         models = [replace(model, painter=copy.deepcopy(model.painter)) for model in self.models]
         for model in models:
-            output = entry(journal, shown, digest(model.painter), str(job.finetune))
+            output = entry(journal, _situation(references, job), digest(model.painter), str(job.finetune))
             model.finetune(
                 sorted(references, key=_identity), Run(output, job.finetune, job.seed, precision="auto")
             )
         return PixelEngine(models)
 
-    def _keeping(self, paint: Paint, journal: Path, shown: str) -> Paint:
+    def _keeping(self, paint: Paint, journal: Path, situation: str) -> Paint:
         weights = [f"{digest(model.painter)} {model.painter.size}" for model in self.models]
 
         def keep(chars: str) -> NDArray[np.uint8]:
-            path = entry(journal, shown, *weights, chars)
+            path = entry(journal, situation, *weights, chars)
             if not path.exists():
                 save_weights(path, PAINTINGS, PAINTINGS_VERSION, {"ink": torch.from_numpy(paint(chars))}, {})
             return load_weights(path, PAINTINGS, PAINTINGS_VERSION)[0]["ink"].numpy()
@@ -109,6 +111,11 @@ class PixelEngine:
 def _finished(chars: str, paintings: NDArray[np.uint8]) -> tuple[dict[str, Outline], dict[str, str]]:
     glyphs, doubtful = repaired(chars, paintings)
     return dict(zip(chars, trace(glyphs), strict=True)), doubtful
+
+
+def _situation(references: Sequence[Glyph], job: Job) -> str:
+    """Names all but the weights that a painting depends on."""
+    return name_of(version("hanbeol"), str(job.seed), job.effort, *map(_identity, references))
 
 
 def _identity(glyph: Glyph) -> bytes:

@@ -43,7 +43,7 @@ class Style:
         odds = FAMILIARITY ** np.isin(self.components, self.components[shown]).sum(1)
         odds[shown] = 1e-6
         wanted = rng.choice(count, targets, p=odds / odds.sum())
-        return [self.glyphs[row] for row in shown], [self.glyphs[row] for row in wanted]
+        return [self.glyphs[row] for row in shown.tolist()], [self.glyphs[row] for row in wanted.tolist()]
 
 
 class Episodes(NamedTuple):

@@ -105,10 +105,10 @@ class PainterLesson(Lesson, Generic[AnyPainter]):
     def differences(self, painted: Tensor, truth: Tensor) -> dict[str, Tensor]:
         """L1 alone leaves out a stroke that is in doubt. The masses of ink in small windows keep it."""
         window = painted.shape[-1] // WINDOWS
-        masses = (avg_pool2d(each, window, window // 2) for each in (painted, truth))
+        own, true = (avg_pool2d(each, window, window // 2) for each in (painted, truth))
         return {
             "pixels": self.recipe.pixels * l1_loss(painted, truth),
-            "masses": self.recipe.masses * mse_loss(*masses),
+            "masses": self.recipe.masses * mse_loss(own, true),
         }
 
     def picture(self) -> Image.Image | None:
@@ -121,7 +121,7 @@ class PainterLesson(Lesson, Generic[AnyPainter]):
         return Image.fromarray(np.uint8(255.5 - 255 * np.vstack(rows))) if rows else None
 
     @cached_property
-    def _trials(self) -> list[tuple[list[Glyph], Callable[[], Design], Sequence[Glyph]]]:
+    def _trials(self) -> list[tuple[list[Glyph], Callable[[], Design], list[Glyph]]]:
         """References that cover the shapes of Hangul, and other glyphs to paint from them."""
         trials = []
         for style in self.course.shown[:: -(-len(self.course.shown) // SHOWN_STYLES) or 1]:

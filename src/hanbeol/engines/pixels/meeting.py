@@ -27,7 +27,9 @@ def met(truth: Tensor, painted: Tensor, share: float) -> Tensor:
     pairs = zip(
         *(each.detach().float().flatten(0, -3).cpu().numpy() for each in (truth, painted)), strict=True
     )
-    return torch.from_numpy(np.stack([_moved(*pair, share) for pair in pairs])).to(truth).view_as(truth)
+    return (
+        torch.from_numpy(np.stack([_moved(true, own, share) for true, own in pairs])).to(truth).view_as(truth)
+    )
 
 
 def _moved(truth: NDArray[np.float32], painted: NDArray[np.float32], share: float) -> NDArray[np.float32]:

@@ -82,7 +82,7 @@ class Trained:
         return self.model.presets[self.size].recipe
 
     def train(self, fonts: Path, run: Run, valid: Path | None = None) -> None:
-        """Train on a folder of fonts, and write `run.output`. The picture shows those of `valid`, if given."""
+        """Train on a folder of fonts, and write `run.output`. The picture shows `valid`, if given."""
         paths, shown = find_fonts(fonts), valid and find_fonts(valid)
         styles = self._styles(paths, run.seed)
         course = Course(self.recipe, styles, fingerprint(paths), not self.steps)

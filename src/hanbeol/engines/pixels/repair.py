@@ -61,7 +61,7 @@ def _developed(char: str, painting: NDArray[np.uint8], way: Developing) -> Glyph
         side / CELL,
     )
     grey = grey + way.sharpening * (grey - cv2.GaussianBlur(grey, (0, 0), REACH * zoom))
-    ink = np.float32((grey - way.level) / EDGE + 0.5).clip(0, 1)
+    ink = np.asarray((grey - way.level) / EDGE + 0.5, np.float32).clip(0, 1)
     ink[_islands(ink > 0.5, SPECK * zoom**2)] = 0
     ink[_islands(ink <= 0.5, PINHOLE * zoom**2)] = 1
     return _in_cell(char, ink) if ink.max() > 0.5 else None
@@ -69,7 +69,7 @@ def _developed(char: str, painting: NDArray[np.uint8], way: Developing) -> Glyph
 
 def _islands(mask: NDArray[np.bool_], largest: float) -> NDArray[np.bool_]:
     _, labels, measures, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
-    return mask & (measures[:, cv2.CC_STAT_AREA] <= largest)[labels]
+    return mask & (measures[:, cv2.CC_STAT_AREA] <= largest)[np.asarray(labels, np.intp)]
 
 
 def _in_cell(char: str, ink: Ink) -> Glyph:
