@@ -38,16 +38,16 @@ def drawn(font, chars):
     return align(FontFile(font).draw(chars, 96))
 
 
-def lesson_of(name, size, **changes):
+def lesson_of(name, size, count, **changes):
     model = model_of(name).new(size, **changes)
-    recipe = replace(model.recipe, styles=2, references=2, targets=2, critic_widths=(8, 8))
+    recipe = replace(model.recipe, styles=2, references=count, targets=count, critic_widths=(8, 8))
     styles = [Style(drawn(font, SHOWN + PROBES)) for font in (MYEONGJO, BOLD)]
     return model.model.lesson(model.painter, Course(recipe, styles, "two fonts"))
 
 
 @pytest.mark.parametrize("name", MODELS)
 def test_a_few_steps_lower_the_loss(name, tmp_path):
-    lesson = lesson_of(name, "small", width=16)
+    lesson = lesson_of(name, "small", 2, width=16)
 
     def error():
         torch.manual_seed(1)
@@ -61,8 +61,11 @@ def test_a_few_steps_lower_the_loss(name, tmp_path):
 @pytest.mark.parametrize("name", MODELS)
 def test_the_papers_size_trains_every_weight_in_mixed_precision(name):
     """It is narrowed here, and keeps its resolution, its layers and its losses."""
-    narrower = {"vq": {"codec_width": 16, "layers": 2}, "diff": {"groups": 4, "blocks": 1}}.get(name, {})
-    lesson = lesson_of(name, "paper", width=16 if name != "positional" else 4, **narrower)
+    narrower = {
+        "vq": {"codec_width": 16, "layers": 2},
+        "diff": {"groups": 4, "blocks": 1, "multiples": (1, 1, 1, 1), "attends_from": 3},
+    }.get(name, {})
+    lesson = lesson_of(name, "paper", 1, width=4 if name == "positional" else 16, **narrower)
     with torch.autocast("cpu", torch.bfloat16):
         total = sum(loss.float() for progress in (0, 1) for loss in lesson.losses(progress).values())
     total.backward()

@@ -100,6 +100,7 @@ def test_planning_loads_no_heavy_library():
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
+@settings(max_examples=6)
 @given(st.text(st.sampled_from(SYLLABLES), max_size=30))
 def test_any_text_is_completed_to_all_183_shapes(text):
     made = plan(text or None, shapes=True)

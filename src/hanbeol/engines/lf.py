@@ -129,7 +129,7 @@ class LfFont(StudyingPainter[LfDimensions, Factors]):
         shares = nn.functional.one_hot(wanted.components, COMPONENTS).float().mean(2)
         products = self.fine_product, self.coarse_product
         features = (
-            product(style[:, None], torch.tensordot(shares, components, 1))
+            product(style[:, None], (shares @ components.flatten(1)).unflatten(-1, components.shape[1:]))
             for product, style, components in zip(
                 products, impression.styles, impression.components, strict=True
             )

@@ -31,6 +31,8 @@ AnyPainter = TypeVar("AnyPainter", bound=Painter[Any])
 SHAPELESS = 0.15
 # At first the truth comes only this share as far, which teaches where strokes go. Later they get sharp.
 EARLY_MEETING = 0.75
+# A model that has been trained before goes on as if this share of its steps were done, if not more.
+TRAINED = 0.5
 # Ink is weighed in this many windows along a side.
 WINDOWS = 16
 # The picture has this many syllables of each of this many styles.
@@ -70,7 +72,8 @@ class PainterLesson(Lesson, Generic[AnyPainter]):
 
     def losses(self, progress: float) -> dict[str, Tensor]:
         batch = episodes(self.styles, self.recipe, self.painter.size.side).to(self.painter.device)
-        return self.terms(batch, progress if self.course.is_new else 1.0)
+        start = 0 if self.course.is_new else max(self.recipe.first_phase, TRAINED)
+        return self.terms(batch, start + (1 - start) * progress)
 
     def optimiser(self) -> torch.optim.Optimizer:
         self.to(memory_format=torch.channels_last)
