@@ -230,7 +230,7 @@ def test_training_is_seeded_and_learns_to_split(tmp_path, monkeypatch):
     monkeypatch.setattr(lesson, "BATCH", 8)
     monkeypatch.setattr(fitting, "STEPS", 5)
     shutil.copy(GOTHIC, tmp_path)
-    for name, steps in ("brief", 1), ("again", 1), ("longer", 50):
+    for name, steps in ("brief", 1), ("again", 1), ("longer", 80):
         lesson.train_segmenter(tmp_path, Run(tmp_path / name, steps, device="cpu"), Dimensions(16, 16, 1))
     assert (tmp_path / "brief").read_bytes() == (tmp_path / "again").read_bytes()
     glyphs, truths = zip(*map(assembled, ASSEMBLED), strict=True)

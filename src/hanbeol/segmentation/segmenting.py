@@ -18,6 +18,7 @@ from hanbeol.glyphs.names import CONTACT_SHEET
 from hanbeol.hangul import is_syllable, jamo
 from hanbeol.intake.saving import recorded, refuse_occupied
 from hanbeol.segmentation.colouring import coloured, contact_sheet
+from hanbeol.segmentation.crowding import merged
 from hanbeol.segmentation.gathering import Gathering, Label, Size
 from hanbeol.segmentation.network import SHIPPED
 from hanbeol.segmentation.roles import ROLES, Pixels, Split, likeliest, solid
@@ -55,7 +56,7 @@ class Segmented:
     def masks(self) -> dict[str, NDArray[np.bool_]]:
         """For each role, [height, width] over the source picture. No pixel is in two."""
         layers = self._layers()
-        is_ink, roles = solid(cv2.add(cv2.add(layers[0], layers[1]), layers[2])), likeliest(*layers)
+        is_ink, roles = solid(merged(np.dstack(layers))), likeliest(*layers)
         return {role: is_ink & (roles == number) for number, role in enumerate(ROLES)}
 
     def picture(self) -> Image.Image:
