@@ -65,7 +65,8 @@ class Trial:
     def of(cls, kind: str, source: Path, probes: int) -> "Trial":
         if source.is_dir():
             glyphs = random.Random(0).sample(glyphs := syllables_of(source, 0), len(glyphs))
-            references, truth = glyphs[:REFERENCES], glyphs[REFERENCES:][:probes]
+            references, shown = glyphs[:REFERENCES], {glyph.char for glyph in glyphs[:REFERENCES]}
+            truth = [glyph for glyph in glyphs if glyph.char not in shown][:probes]
         else:
             font, shown = FontFile(source), plan(count=REFERENCES).syllables
             others = random.Random(0).sample([char for char in KS_X_1001 if char not in shown], probes)
@@ -153,7 +154,7 @@ def ablated(fonts: Path, steps: int) -> dict[str, PixelEngine]:
     for name, is_segmented in ("three masks", True), ("unsegmented", False):
         model = model_of("positional").new("small", is_segmented=is_segmented)
         with tempfile.TemporaryDirectory() as work:
-            model.train(fonts, Run(Path(work, "weights"), steps))
+            model.train(fonts, Run(Path(work, "weights"), steps, precision="auto"))
         engines[name] = PixelEngine([model])
     return engines
 
@@ -199,6 +200,8 @@ def main() -> None:
     options = parser.parse_args()
     logging.disable()
     sources = [(kind, source) for kind in KINDS_OF_SOURCE for source in getattr(options, kind)]
+    if not sources or ("time" in options.only and sources[0][1].is_dir()):
+        parser.error("give at least one font")
     if "quality" in options.only:
         engines = {"plain Gothic": FontFile(options.gothic), "content": None} | {
             name: load_engine(name) for name in options.engines

@@ -22,6 +22,8 @@ from hanbeol.glyphs.fonts import FontFile
 from hanbeol.glyphs.frame import align
 from hanbeol.hangul import EXTRAS, KS_X_1001, is_syllable
 from hanbeol.training.loop import Run
+from hanbeol.training.weights import digest
+from hanbeol.typeface.composition import CONJOINING, lookups
 
 
 @pytest.fixture
@@ -127,6 +129,22 @@ def test_fine_tuning_brings_the_paintings_closer_and_leaves_the_engine_as_it_was
     before = error(engine)
     assert error(engine.tuned(glyphs, Job(finetune=8), tmp_path)) < 0.9 * before
     assert error(engine) == before
+
+
+def test_the_positional_engine_is_tuned_on_references_that_lack_shapes(tmp_path):
+    """The default engine is then called in the middle of a step."""
+    model = model_of("positional").new("small", width=8)
+    before = digest(model.painter)
+    model.finetune(align(FontFile(BOLD).draw("한글")), Run(tmp_path / "tuned", 1, precision="bfloat16"))
+    assert digest(model.painter) != before
+
+
+def test_a_limited_font_composes_a_syllable_whose_open_form_it_lacks():
+    names = {char: f"uni{ord(char):04X}" for char in (*CONJOINING, *"한그글")}
+    assert lookups(names) == [
+        {("uni1100", "uni1173"): "uniADF8", ("uni1112", "uni1161", "uni11AB"): "uniD55C"},
+        {("uniADF8", "uni11AF"): "uniAE00"},
+    ]
 
 
 def test_two_processes_train_one_model_further(tmp_path):

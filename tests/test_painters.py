@@ -51,11 +51,12 @@ def test_a_few_steps_lower_the_loss(name, tmp_path):
 
     def error():
         torch.manual_seed(1)
-        return sum(lesson.losses(1)["masses"].item() for _ in range(3))
+        losses = [lesson.losses(1) for _ in range(3)]
+        return np.sum([(each["pixels"].item(), each["masses"].item()) for each in losses], 0)
 
     before = error()
     train(lesson, Run(tmp_path / "weights", steps=40))
-    assert error() < 0.75 * before
+    assert (error() < 0.85 * before).all()
 
 
 @pytest.mark.parametrize("name", MODELS)

@@ -8,6 +8,7 @@ Departures:
 - The critic is WGAN-GP, as in the comparison that this follows. The original has a hinge loss.
 - A component that no reference shows reads the mean of its role. The original stops with an error.
 - Self-attention is on the coarse features only, with learned absolute positions.
+- At the small size the heads share their fine features, and differ only in the coarse ones.
 - Those of all painters, which docs/engines.md lists.
 """
 

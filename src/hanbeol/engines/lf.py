@@ -86,7 +86,7 @@ class LfFont(StudyingPainter[LfDimensions, Factors]):
         fine, coarse = size.width, 2 * size.width
         self.body = nn.Sequential(stem(size, 1 + size.is_guided), Context(fine), Residual(fine))
         self.condition = nn.Parameter(0.3 * torch.randn(COMPONENTS, fine))
-        self.fine = residuals(fine, size.fine_blocks)
+        self.fine = nn.Sequential(residuals(fine, size.fine_blocks), nn.ReLU())
         self.coarse = nn.Sequential(
             unit(fine, coarse, 2),
             Context(coarse),

@@ -8,6 +8,7 @@ judges the result, and names its style. The L1 loss has a weight of 100, and the
 Departures:
 - The masks come from hanbeol's segmenter, and are grey. The paper's are binary, from YOLOv8-Seg.
 - The paper needs references for all 183 shapes. Here the default engine supplies the missing ones.
+  Training on fonts does not show such masks. Fine-tuning does, and they are fitted to all the references.
 - The paper's ablation sees the whole target. Here it sees the masks' ink as one picture, so that
   neither side is shown the answer.
 - Those of all painters, which docs/engines.md lists.
@@ -108,10 +109,11 @@ class PositionalLesson(PainterLesson[PositionalGan]):
     @cached_property
     def styles(self) -> Sequence[Style]:
         """The default engine is asked for a shape only in a style that is too small to do without."""
-        return [
-            Style([glyph for glyph in style.glyphs if bank.covers(glyph.char)] or style.glyphs)
-            for style, bank in zip(self.course.styles, self.banks, strict=True)
-        ]
+        styles = []
+        for style, bank in zip(self.course.styles, self.banks, strict=True):
+            covered = [glyph for glyph in style.glyphs if bank.covers(glyph.char)]
+            styles.append(Style(covered) if 2 * len(covered) > len(style.glyphs) else style)
+        return styles
 
     def terms(self, batch: Episodes, progress: float) -> dict[str, Tensor]:
         side = self.painter.size.side

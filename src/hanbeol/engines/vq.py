@@ -10,7 +10,9 @@ Departures:
 - A target's references are chosen from those at hand. The original has a fixed table of them.
 - Codes are matched by angle, which keeps them all in use (Yu and others, 2022). The transformer's last
   layer is tied to the codebook, so its second choice is a code like its first.
-- There is no LPIPS loss and no self-reconstruction branch, and one PatchGAN serves both phases.
+- There is no LPIPS loss and no self-reconstruction branch. One PatchGAN serves both phases, and at the
+  small size it also names the style.
+- In the second phase the whole decoder goes on learning, and the pixel losses reach the transformer.
 - Those of all painters, which docs/engines.md lists.
 """
 
@@ -100,7 +102,8 @@ class Codec(nn.Module):
 
     @torch.no_grad()
     def codes(self, vectors: Tensor) -> Tensor:
-        return (vectors @ self.vectors.T).argmax(-1)
+        with torch.autocast(vectors.device.type, enabled=False):
+            return (vectors @ self.vectors.T).argmax(-1)
 
     def decode(self, vectors: Tensor) -> Tensor:
         """The picture of their nearest codes. Gradients pass straight through to the vectors."""

@@ -90,9 +90,9 @@ class Run:
 def train(lesson: Lesson, run: Run) -> None:
     """Train in place, from the run's checkpoint if there is one, and leave the lesson on the CPU.
 
-    Each step seeds itself, so a resumed run ends where an unbroken one would. Under a launcher, each
-    process draws its own batch, and all end with the same weights. The caller removes the checkpoint
-    once the weights are saved.
+    Each step seeds itself, so a run that resumes on the same hardware ends where an unbroken one would.
+    Under a launcher, each process draws its own batch, and all end with the same weights. The caller
+    removes the checkpoint once the weights are saved.
     """
     # Imported here, since engines define their lessons beside their networks and seldom train.
     from accelerate import Accelerator, DistributedDataParallelKwargs

@@ -4,12 +4,13 @@ HarfBuzz composes such text by itself. Other shapers leave it to the font's `ccm
 """
 
 from collections.abc import Mapping
+from unicodedata import normalize
 
 from fontTools.otlLib.builder import buildLigatureSubstSubtable, buildLookup
 from fontTools.ttLib import TTFont
 from fontTools.varLib.featureVars import buildFeatureRecord, buildGSUB, sortFeatureList
 
-from hanbeol.hangul import FINALS, INITIALS, VOWELS, syllable
+from hanbeol.hangul import FINALS, INITIALS, SYLLABLES, VOWELS, indices, syllable
 
 FIRST_INITIAL, FIRST_VOWEL, BEFORE_FINALS = 0x1100, 0x1161, 0x11A7
 # Each conjoining jamo, and the lone jamo that it looks like.
@@ -20,25 +21,24 @@ CONJOINING = {
     if jamo
 }
 
-Ligatures = dict[tuple[str, str], str]
+Ligatures = dict[tuple[str, ...], str]
 
 
 def lookups(names: Mapping[str, str]) -> list[Ligatures]:
     """By glyph name: an initial with a vowel, and then that with a final.
 
     The second rules come in a lookup for each initial. All in one would overflow a subtable, and
-    would take fontTools minutes to compile from a feature file. A font of only some syllables gets
-    the rules of those whose open form it has too.
+    would take fontTools minutes to compile from a feature file. In a font of only some syllables, one
+    whose open form is missing is set from its three jamo at once.
     """
     opening, closing = Ligatures(), [Ligatures() for _ in INITIALS]
-    for initial, rules in enumerate(closing):
-        for vowel in range(len(VOWELS)):
-            if not (opened := names.get(syllable(initial, vowel))):
-                continue
-            opening[names[chr(FIRST_INITIAL + initial)], names[chr(FIRST_VOWEL + vowel)]] = opened
-            for final in range(1, len(FINALS)):
-                if closed := names.get(syllable(initial, vowel, final)):
-                    rules[opened, names[chr(BEFORE_FINALS + final)]] = closed
+    for char in filter(names.__contains__, SYLLABLES):
+        initial, vowel, final = indices(char)
+        letters, opened = tuple(names[each] for each in normalize("NFD", char)), syllable(initial, vowel)
+        if final and opened in names:
+            closing[initial][names[opened], letters[-1]] = names[char]
+        else:
+            opening[letters] = names[char]
     return list(filter(None, [opening, *closing]))
 
 
@@ -80,6 +80,8 @@ def composition_feature(names: Mapping[str, str]) -> str:
     lines = ["feature ccmp {"]
     for number, rules in enumerate(lookups(names)):
         lines.append(f"  lookup hangul_{number} useExtension {{")
-        lines += [rf"    sub \{first} \{second} by \{both};" for (first, second), both in rules.items()]
+        for glyphs, whole in rules.items():
+            sequence = " ".join(rf"\{name}" for name in glyphs)
+            lines.append(rf"    sub {sequence} by \{whole};")
         lines.append(f"  }} hangul_{number};")
     return "\n".join([*lines, "} ccmp;", ""])

@@ -5,6 +5,7 @@ from functools import cache, lru_cache, partial
 
 import cv2
 import numpy as np
+import torch
 from numpy.typing import NDArray
 
 from hanbeol.engines.strokes.geometry import RADIUS, Points, X, Y, used_range
@@ -56,6 +57,7 @@ def _drawn(draw: Callable[..., object], lines: list[Points], side: int) -> NDArr
 
 
 @cache
+@torch.autocast("cpu", enabled=False)
 def _mean_skeletons() -> tuple[Points, NDArray[np.int16]]:
     """Of all syllables, aligned as glyphs are: the points [11172, 3, n, 2], and the stroke of each."""
     network = Network.load()

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
@@ -16,6 +17,7 @@ from hanbeol.engines.journal import entry, name_of
 from hanbeol.engines.pixels.batches import Syllables
 from hanbeol.engines.pixels.model import Trained
 from hanbeol.engines.pixels.repair import repaired
+from hanbeol.errors import HanbeolError
 from hanbeol.glyphs.glyph import Glyph
 from hanbeol.planning import most_varied
 from hanbeol.threads import workers
@@ -76,7 +78,9 @@ class PixelEngine:
             for painter, brush in zip(painters, brushes, strict=True):
                 wanted = Syllables.of([chars], painter.size.side).to(device)
                 if ink is not None:
-                    draft = torch.nn.functional.interpolate(ink, painter.size.side, mode="bilinear")
+                    draft = torch.nn.functional.interpolate(
+                        ink, painter.size.side, mode="bilinear", antialias=True
+                    )
                     wanted = wanted._replace(ink=draft)
                 ink = brush(wanted)
             assert ink is not None
@@ -101,9 +105,12 @@ class PixelEngine:
 
         def keep(chars: str) -> NDArray[np.uint8]:
             path = entry(journal, situation, *weights, chars)
-            if not path.exists():
-                save_weights(path, PAINTINGS, PAINTINGS_VERSION, {"ink": torch.from_numpy(paint(chars))}, {})
-            return load_weights(path, PAINTINGS, PAINTINGS_VERSION)[0]["ink"].numpy()
+            # One that is missing or damaged is painted anew.
+            with suppress(HanbeolError):
+                return load_weights(path, PAINTINGS, PAINTINGS_VERSION)[0]["ink"].numpy()
+            paintings = paint(chars)
+            save_weights(path, PAINTINGS, PAINTINGS_VERSION, {"ink": torch.from_numpy(paintings)}, {})
+            return paintings
 
         return keep
 

@@ -52,7 +52,15 @@ class Course:
 
 def plain_design(references: Sequence[Glyph]) -> Callable[[], Design]:
     """What the default engine makes of these, drawn when it is first asked for."""
-    return cache(lambda: load_engine().draw(references, Job()))
+
+    # That may be in the middle of a step or a picture, and its fit needs gradients and full precision.
+    @cache
+    @torch.enable_grad()
+    @torch.autocast("cpu", enabled=False)
+    def draw() -> Design:
+        return load_engine().draw(references, Job())
+
+    return draw
 
 
 class PainterLesson(Lesson, Generic[AnyPainter]):

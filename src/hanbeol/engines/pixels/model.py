@@ -107,7 +107,7 @@ class Trained:
         self.steps += run.steps
 
     def _styles(self, paths: list[Path], seed: int) -> list[Style]:
-        # Drawn half as large again as they are seen, since a glyph fills two thirds of the cell.
+        # A syllable fills two thirds of the cell, so at this size it has detail to spare.
         side = self.painter.size.side
         return read_fonts(
             paths, lambda font: Style(align(font.draw(sample_syllables(font, SYLLABLES_A_FONT, seed), side)))
