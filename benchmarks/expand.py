@@ -43,7 +43,7 @@ def partial_font(font: FontFile, path: Path) -> Path:
     return path
 
 
-def timed(title: str, arguments: list[object]) -> None:
+def timed(title: str, arguments: list[object]) -> float:
     start = time.perf_counter()
     command = [sys.executable, "-c", COMMAND, *map(str, arguments)]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
@@ -61,6 +61,7 @@ def timed(title: str, arguments: list[object]) -> None:
         ("start, import and exit", seconds - sum(float(taken) for _, taken in stages)),
     ]:
         print(f"  {float(taken):5.2f}  {name}")
+    return seconds
 
 
 def measure(title: str, source: Path, output: Path) -> None:

@@ -102,7 +102,8 @@ def expand(
         print(json.dumps(report))
         return
     left_out = f", {len(made.dropped)} left out" if made.dropped else ""
-    print(f"Wrote {output}: {made.typeface.korean_name}, from {len(made.references):,} glyphs{left_out}.")
+    glyphs = f"{len(made.references):,} glyph" + "s" * (len(made.references) > 1)
+    print(f"Wrote {output}: {made.typeface.korean_name}, from {glyphs}{left_out}.")
     if made.doubtful:
         shown, rest = " ".join(list(made.doubtful)[:MOST_DOUBTFUL]), len(made.doubtful) - MOST_DOUBTFUL
         print(
