@@ -67,9 +67,10 @@ def test_the_papers_size_trains_every_weight_in_mixed_precision(name):
         "diff": {"groups": 4, "blocks": 1, "multiples": (1, 1, 1, 1), "attends_from": 3},
     }.get(name, {})
     lesson = lesson_of(name, "paper", 1, width=4 if name == "positional" else 16, **narrower)
-    with torch.autocast("cpu", torch.bfloat16):
-        total = sum(loss.float() for progress in (0, 1) for loss in lesson.losses(progress).values())
-    total.backward()
+    for progress in 0, 1:
+        with torch.autocast("cpu", torch.bfloat16):
+            total = sum(loss.float() for loss in lesson.losses(progress).values())
+        total.backward()
     assert [
         key for key, p in lesson.named_parameters() if p.grad is None or not p.grad.isfinite().all()
     ] == []

@@ -10,9 +10,8 @@ Departures:
 - A target's references are chosen from those at hand. The original has a fixed table of them.
 - Codes are matched by angle, which keeps them all in use (Yu and others, 2022). The transformer's last
   layer is tied to the codebook, so its second choice is a code like its first.
-- There is no LPIPS loss and no self-reconstruction branch. One PatchGAN serves both phases, and at the
-  small size it also names the style.
-- In the second phase the whole decoder goes on learning, and the pixel losses reach the transformer.
+- There is no LPIPS loss and no self-reconstruction branch. One PatchGAN serves both phases.
+- In the second phase the decoder is frozen, and the pixel losses reach the transformer through it.
 - Those of all painters, which docs/engines.md lists.
 """
 
@@ -206,6 +205,8 @@ class VqLesson(PainterLesson[VqFont]):
 
     def terms(self, batch: Episodes, progress: float) -> dict[str, Tensor]:
         codec, truth, first = self.painter.codec, batch.targets, self.recipe.first_phase
+        # A decoder that went on learning would adapt to the first, shapeless predictions, and paint specks.
+        codec.decoder.requires_grad_(progress <= first)
         if progress <= first:
             found = codec.encode(truth.ink)
             painted = by_style(codec.decode(found), truth)
@@ -233,7 +234,7 @@ MODEL = Model(
     {
         "small": Preset(
             VqDimensions(),
-            Recipe(steps=6000, first_phase=0.15, adversarial=0.3, codes=0.1),
+            Recipe(steps=6000, judged=1, first_phase=0.2, adversarial=0.03, classes=0, codes=0.1),
         ),
         "paper": Preset(
             VqDimensions(

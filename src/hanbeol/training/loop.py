@@ -2,6 +2,7 @@
 
 import math
 import time
+import warnings
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
@@ -106,7 +107,11 @@ def train(lesson: Lesson, run: Run) -> None:
     first = _resume(run.checkpoint, identity, lesson, optimiser) if run.checkpoint.exists() else 0
     if (processes.gather(torch.tensor([first], device=processes.device)) != first).any():
         raise HanbeolError(f"the machines hold different checkpoints: copy one's {run.checkpoint} to all")
-    shared, saved, recent = processes.prepare(lesson), -math.inf, dict[str, float]()
+    # PyTorch suggests an option that would send all of the data to every process at the start.
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "`broadcast_buffers` is deprecated")
+        shared = processes.prepare(lesson)
+    saved, recent = -math.inf, dict[str, float]()
     with progress("training", run.steps, first, is_shown=processes.is_main_process) as advance:
         for step in range(first, run.steps):
             torch.manual_seed(hash((run.seed, step * processes.num_processes + processes.process_index)))
