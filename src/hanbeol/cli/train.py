@@ -1,6 +1,7 @@
 """`hanbeol train MODEL`"""
 
 from enum import StrEnum
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +11,8 @@ from hanbeol.cli.options import Seed
 from hanbeol.engines import MODELS, model_of
 
 app = typer.Typer(help="Train a model on your own data.", no_args_is_help=True, rich_markup_mode=None)
+
+RESUMING = "Repeat the command to resume an interrupted run."
 
 
 class Device(StrEnum):
@@ -34,49 +37,22 @@ Output = Annotated[Path, typer.Option("--output", "-o", help="The weights file t
 Steps = Annotated[int | None, typer.Option(min=1, help="By default, as many as the shipped weights had.")]
 
 
-@app.command()
-def strokes(
-    fonts: Fonts,
-    output: Output = Path("strokes.safetensors"),
-    steps: Steps = None,
-    seed: Seed = 0,
-    device: Device = Device.AUTO,
-) -> None:
-    """Train the default engine. Repeat the command to resume an interrupted run."""
-    from hanbeol.engines.strokes.training import STEPS, train_strokes
-    from hanbeol.training.loop import Run
+def _add_own_model(name: str, title: str, home: str) -> None:
+    """The module `home` has `STEPS` and `train_NAME(fonts, run)`."""
 
-    train_strokes(fonts, Run(output, steps or STEPS, seed, device))
+    def command(
+        fonts: Fonts,
+        output: Output = Path(f"{name}.safetensors"),
+        steps: Steps = None,
+        seed: Seed = 0,
+        device: Device = Device.AUTO,
+    ) -> None:
+        from hanbeol.training.loop import Run
 
+        module = import_module(home)
+        getattr(module, f"train_{name}")(fonts, Run(output, steps or module.STEPS, seed, device))
 
-@app.command()
-def reader(
-    fonts: Fonts,
-    output: Output = Path("reader.safetensors"),
-    steps: Steps = None,
-    seed: Seed = 0,
-    device: Device = Device.AUTO,
-) -> None:
-    """Train the syllable reader. Repeat the command to resume an interrupted run."""
-    from hanbeol.intake.reader.lesson import STEPS, train_reader
-    from hanbeol.training.loop import Run
-
-    train_reader(fonts, Run(output, steps or STEPS, seed, device))
-
-
-@app.command()
-def segmenter(
-    fonts: Fonts,
-    output: Output = Path("segmenter.safetensors"),
-    steps: Steps = None,
-    seed: Seed = 0,
-    device: Device = Device.AUTO,
-) -> None:
-    """Train the jamo segmenter. Repeat the command to resume an interrupted run."""
-    from hanbeol.segmentation.lesson import STEPS, train_segmenter
-    from hanbeol.training.loop import Run
-
-    train_segmenter(fonts, Run(output, steps or STEPS, seed, device))
+    app.command(name, help=f"Train {title}. {RESUMING}")(command)
 
 
 def _add_paper_model(name: str) -> None:
@@ -105,10 +81,11 @@ def _add_paper_model(name: str) -> None:
         model = model_of(name).starting(size, weights, seed)
         model.train(fonts, Run(output, steps or model.recipe.steps, seed, device, precision), valid)
 
-    app.command(name, help=f"Train the engine {name}. Repeat the command to resume an interrupted run.")(
-        command
-    )
+    app.command(name, help=f"Train the engine {name}. {RESUMING}")(command)
 
 
+_add_own_model("strokes", "the default engine", "hanbeol.engines.strokes.training")
+_add_own_model("reader", "the syllable reader", "hanbeol.intake.reader.lesson")
+_add_own_model("segmenter", "the jamo segmenter", "hanbeol.segmentation.lesson")
 for _name in MODELS:
     _add_paper_model(_name)

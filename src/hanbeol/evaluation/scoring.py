@@ -16,7 +16,6 @@ from hanbeol.evaluation.peers import Peers
 from hanbeol.evaluation.pen import Pen
 from hanbeol.evaluation.score import Rows, Score, SetMeasure
 from hanbeol.evaluation.tesseract import tesseract_hits
-from hanbeol.hangul import indices
 from hanbeol.training.progress import progress
 
 # The neural measures report their progress after so many syllables.
@@ -46,9 +45,10 @@ def add_consistency(score: Score) -> None:
 def add_reading(score: Score) -> None:
     """Legibility by our reader, and the four kinds of error."""
     readings, chars = read_cells(score.cells), score.syllables
-    answers, places = (readings.initial, readings.vowel, readings.final), np.array([*map(indices, chars)]).T
-    right = [answer[np.arange(len(chars)), place] for answer, place in zip(answers, places, strict=True)]
-    score.read_as, score.doubt = readings.best, -np.sum([readings.whole, *right], 0, dtype=float)
+    score.read_as, score.doubt = (
+        readings.best,
+        -np.sum([readings.whole, *readings.of_jamo(chars).T], 0, dtype=float),
+    )
     score.errors = errors_among(chars, score.cells, readings)
     kinds = np.array([error.kind if error else "" for error in score.errors])
     rates = {"ocr": np.equal(list(chars), list(score.read_as)), "errors": kinds != ""}

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hanbeol.engines.pixels.content import content
-from hanbeol.engines.strokes.mending.proofreading import LEAST_GAIN, SURE, error_kinds, jamo_scores
+from hanbeol.engines.strokes.mending.proofreading import LEAST_GAIN, SURE, error_kinds
 from hanbeol.glyphs.glyph import CELL, Glyph, Ink
+from hanbeol.intake.reader import read
 
 # Smaller paintings are enlarged to this side first, so that their outlines are smooth.
 LEAST_SIDE = 128
@@ -50,7 +51,7 @@ def repaired(chars: str, paintings: NDArray[np.uint8]) -> tuple[list[Glyph], dic
 def _scores(glyphs: Sequence[Glyph | None]) -> NDArray[np.float32]:
     scores, inked = np.full((len(glyphs), 3), -np.inf, np.float32), [glyph for glyph in glyphs if glyph]
     if inked:
-        scores[[glyph is not None for glyph in glyphs]] = jamo_scores(inked, [glyph.char for glyph in inked])
+        scores[[glyph is not None for glyph in glyphs]] = read(inked).of_jamo([glyph.char for glyph in inked])
     return scores
 
 

@@ -46,6 +46,13 @@ class Readings:
         places = (jamo.argmax(1).tolist() for jamo in (self.initial, self.vowel, self.final))
         return "".join(map(syllable, *places))
 
+    def of_jamo(self, chars: Sequence[str]) -> LogProbabilities:
+        """[n, 3]: that each glyph shows the initial, the vowel and the final of its own syllable."""
+        answers, places = (self.initial, self.vowel, self.final), np.array([*map(indices, chars)]).T
+        return np.stack(
+            [own[np.arange(len(chars)), place] for own, place in zip(answers, places, strict=True)], 1
+        )
+
     def log_likelihood(self, chars: Sequence[str]) -> LogProbabilities:
         """[n, len(chars)]: that each glyph is whole and shows each character.
 

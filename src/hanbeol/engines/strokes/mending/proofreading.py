@@ -16,8 +16,7 @@ from hanbeol.engines.strokes.ink.inking import Inks
 from hanbeol.engines.strokes.mending.pictures import pictures
 from hanbeol.engines.strokes.mending.suspicion import expected_doubts, importance
 from hanbeol.engines.strokes.parts import Parts
-from hanbeol.glyphs.glyph import Glyph
-from hanbeol.hangul import SYLLABLES, indices
+from hanbeol.hangul import SYLLABLES
 from hanbeol.intake.reader import read
 from hanbeol.typeface.curves import Indices
 
@@ -125,18 +124,9 @@ class Proofreader:
     def _read(self, rows: Indices, inks: Inks, offsets: NDArray[np.floating]) -> NDArray[np.float32]:
         def batch(start: int) -> NDArray[np.float32]:
             own = slice(start, start + SYLLABLES_AT_ONCE)
-            return jamo_scores(pictures(inks[own], offsets[own]), [SYLLABLES[row] for row in rows[own]])
+            return read(pictures(inks[own], offsets[own])).of_jamo([SYLLABLES[row] for row in rows[own]])
 
         return np.concatenate(list(self.pool.map(batch, range(0, len(rows), SYLLABLES_AT_ONCE))))
-
-
-def jamo_scores(glyphs: Sequence[Glyph], chars: Sequence[str]) -> NDArray[np.float32]:
-    """[count, 3]: the reader's log probability that each glyph shows each jamo of its syllable."""
-    readings, right = read(glyphs), np.array([indices(char) for char in chars]).T
-    answers = readings.initial, readings.vowel, readings.final
-    return np.stack(
-        [answer[np.arange(len(jamo)), jamo] for answer, jamo in zip(answers, right, strict=True)], 1
-    )
 
 
 def error_kinds(doubt: NDArray[np.floating]) -> dict[int, str]:
