@@ -140,7 +140,8 @@ def compare(trials: Sequence[Trial], engines: Mapping[str, object], picture: Pat
     for kind, name in sorted(groups, key=lambda key: KINDS_OF_SOURCE.index(key[0])):
         mean = {key: np.mean([each[key] for each in groups[kind, name]]) for key in groups[kind, name][0]}
         quality = (mean["chamfer"], mean["pen"], mean["ssim"], mean["read"] / max(mean["read_true"], 1e-9))
-        errors = (f"{mean.get(f'{each} before', np.nan):6.1f}{mean[f'{each} after']:5.1f}" for each in KINDS)
+        rates = (mean.get(f"{each} {stage}") for each in KINDS for stage in ("before", "after"))
+        errors = ("    -" if rate is None else f"{rate:5.1f}" for rate in rates)
         print(f"{kind:11}{name:14}" + "".join(f"{value:6.2f}" for value in quality), *errors, flush=True)
     if picture:
         print(f"{picture} has, from left to right: {', '.join(results[0])}")
@@ -193,7 +194,7 @@ def main() -> None:
     parser.add_argument("--engines", nargs="+", choices=ENGINES, default=list(ENGINES))
     parser.add_argument("--probes", type=int, default=120, help="true syllables from each source")
     parser.add_argument("--ablation", type=Path, help="fonts to train the two models of the ablation on")
-    parser.add_argument("--ablation-steps", type=int, default=800)
+    parser.add_argument("--ablation-steps", type=int, default=400)
     parser.add_argument("--gothic", type=Path, default=LABEL_FONT, help="the fixed font to beat")
     parser.add_argument("--picture", type=Path)
     parser.add_argument("--only", nargs="+", choices=("quality", "time"), default=("quality", "time"))

@@ -27,7 +27,7 @@ class Developing(NamedTuple):
     """This brings out a faint stroke, and opens a clotted counter."""
 
 
-USUAL = Developing(0.45, 0.3)
+USUAL = Developing(0.47, 0.3)
 FURTHER = (Developing(0.35, 1.0), Developing(0.22, 0.3), Developing(0.6, 2.0))
 
 
