@@ -61,7 +61,7 @@ class DiffDimensions(Dimensions):
     predicts_noise: bool = False
     contrast: float = 0.5
     """Between ink and paper, in deviations of the noise. At 2, most times would hide no stroke."""
-    steps: int = 4
+    steps: int = 2
     """Of sampling, as are the rest."""
     guidance: float = 1.2
     temperature: float = 0.5
@@ -172,7 +172,7 @@ MODEL = Model(
     DiffFont,
     DiffLesson,
     {
-        "small": Preset(DiffDimensions(), Recipe(steps=8000, references=4, meeting=0.7)),
+        "small": Preset(DiffDimensions(), Recipe(steps=1700, references=4, meeting=0.7)),
         "paper": Preset(
             DiffDimensions(
                 80, 128, False, False, (1, 2, 3, 4), 3, 32, 1, True, 2, steps=25, guidance=3, temperature=1

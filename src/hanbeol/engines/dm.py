@@ -141,7 +141,7 @@ MODEL = Model(
     DmFont,
     DmLesson,
     {
-        "small": Preset(DmDimensions(), Recipe(steps=6000)),
+        "small": Preset(DmDimensions(), Recipe(steps=2400)),
         "paper": Preset(
             DmDimensions(
                 128, 128, False, False, fine_blocks=2, coarse_blocks=2, memory_layers=3, hourglass=4

@@ -173,7 +173,7 @@ MODEL = Model(
     LfFont,
     LfLesson,
     {
-        "small": Preset(LfDimensions(), Recipe(steps=6000, first_phase=0.4)),
+        "small": Preset(LfDimensions(), Recipe(steps=1150, first_phase=0.4)),
         "paper": Preset(
             LfDimensions(128, 128, False, False, fine_blocks=2, coarse_blocks=1),
             replace(

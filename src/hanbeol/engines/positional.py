@@ -134,7 +134,7 @@ def _bank(glyphs: Sequence[Glyph]) -> ShapeBank:
     return ShapeBank(references, plain_design(references))
 
 
-_SMALL = Recipe(steps=8000, styles=12, references=1, targets=3, judged=1, adversarial=0.3, classes=1)
+_SMALL = Recipe(steps=1400, styles=12, references=1, targets=3, judged=1, adversarial=0.3, classes=1)
 MODEL = Model(
     "positional",
     PositionalGan,

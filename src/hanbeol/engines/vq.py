@@ -234,7 +234,7 @@ MODEL = Model(
     {
         "small": Preset(
             VqDimensions(),
-            Recipe(steps=6000, judged=1, first_phase=0.2, adversarial=0.03, classes=0, codes=0.1),
+            Recipe(steps=2500, judged=1, first_phase=0.2, adversarial=0.03, classes=0, codes=0.1),
         ),
         "paper": Preset(
             VqDimensions(
