@@ -119,8 +119,8 @@ def test_an_interrupted_font_resumes_and_comes_out_the_same(quick, gothic_folder
 
 
 def test_fine_tuning_brings_the_paintings_closer_and_leaves_the_engine_as_it_was(gothic_design, tmp_path):
-    # Upside down, as no font of the corpus is.
-    glyphs = align([replace(g, pixels=g.pixels[::-1].copy()) for g in FontFile(MYEONGJO).draw(PHRASE)])
+    # In pale ink, which no font of the corpus has.
+    glyphs = align([replace(g, pixels=g.pixels // 2) for g in FontFile(MYEONGJO).draw(PHRASE)])
     engine, truth = load_engine("dm"), np.array([glyph.cell(64) for glyph in glyphs])
 
     def error(engine):
