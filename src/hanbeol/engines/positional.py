@@ -125,7 +125,10 @@ class PositionalLesson(PainterLesson[PositionalGan]):
         ]
         painted = self.painter.paint(torch.from_numpy(np.array(masks)).to(self.painter.device), batch.targets)
         truth = self.truth_for(painted, batch.targets, progress)
-        return self.differences(painted, truth.ink) | self.critic.losses(painted, truth, batch.styles)
+        # As behind the paper's tanh, the critic cannot move paper or solid ink. The style head would
+        # otherwise have the paper strewn with specks that spell out the font's name.
+        judged = torch.where((painted > 0) & (painted < 1), painted, painted.detach())
+        return self.differences(painted, truth.ink) | self.critic.losses(judged, truth, batch.styles)
 
 
 def _bank(glyphs: Sequence[Glyph]) -> ShapeBank:
@@ -134,7 +137,10 @@ def _bank(glyphs: Sequence[Glyph]) -> ShapeBank:
     return ShapeBank(references, plain_design(references))
 
 
-_SMALL = Recipe(steps=1400, styles=12, references=1, targets=3, judged=1, adversarial=0.3, classes=1)
+# The paper's L1 weight of 100 is on pictures from -1 to 1, which is twice our range.
+_SMALL = Recipe(
+    steps=850, styles=12, references=1, targets=3, judged=3, pixels=200, adversarial=0.3, classes=1
+)
 MODEL = Model(
     "positional",
     PositionalGan,
