@@ -57,7 +57,8 @@ class PixelEngine:
                 outlines, doubtful = dict(plain.outlines), dict[str, str]()
                 with progress("painting", len(job.syllables)) as advance:
                     for traced, doubts in pool.map(lambda chars: _finished(chars, paint(chars)), tasks):
-                        outlines, doubtful = outlines | traced, doubtful | doubts
+                        outlines |= traced
+                        doubtful |= doubts
                         advance(count=len(traced))
         return Design({}, {}, outlines, doubtful)
 

@@ -88,7 +88,8 @@ class PainterLesson(Lesson, Generic[AnyPainter]):
         adversaries = [
             p for critic in self.modules() if isinstance(critic, Critic) for p in critic.parameters()
         ]
-        others = [p for p in self.parameters() if p not in set(adversaries)]
+        taken = set(adversaries)
+        others = [p for p in self.parameters() if p not in taken]
         sides = (others, self.recipe.rate), (adversaries, self.recipe.critic_rate)
         if self.recipe.betas:
             groups = [{"params": parameters, "lr": rate} for parameters, rate in sides]
