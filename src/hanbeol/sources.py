@@ -88,3 +88,11 @@ def legibility(glyphs: Sequence[Glyph]) -> NDArray[np.floating]:
     return np.concatenate(
         [read(batch).log_likelihood([g.char for g in batch]).diagonal() for batch in batches]
     )
+
+
+def wholeness(glyphs: Sequence[Glyph]) -> NDArray[np.floating]:
+    """How well each glyph reads as any syllable at all."""
+    from hanbeol.intake.reader import read
+
+    readings = read(glyphs)
+    return readings.whole + readings.initial.max(1) + readings.vowel.max(1) + readings.final.max(1)

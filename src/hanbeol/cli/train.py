@@ -72,6 +72,9 @@ def _add_paper_model(name: str) -> None:
         steps: Annotated[
             int | None, typer.Option(min=1, help="By default, as many as the size calls for.")
         ] = None,
+        batch: Annotated[
+            int | None, typer.Option(min=1, max=1024, help="The fonts in a step. A GPU has room for more.")
+        ] = None,
         seed: Seed = 0,
         device: Device = Device.AUTO,
         precision: Precision = Precision.AUTO,
@@ -79,7 +82,7 @@ def _add_paper_model(name: str) -> None:
         from hanbeol.training.loop import Run
 
         model = model_of(name).starting(size, weights, seed)
-        model.train(fonts, Run(output, steps or model.recipe.steps, seed, device, precision), valid)
+        model.train(fonts, Run(output, steps or model.recipe.steps, seed, device, precision), valid, batch)
 
     app.command(name, help=f"Train the engine {name}. {RESUMING}")(command)
 

@@ -27,7 +27,7 @@ from torch import Tensor, nn
 from hanbeol.engines.pixels.batches import Syllables, by_style, images
 from hanbeol.engines.pixels.critics import PatchCritic
 from hanbeol.engines.pixels.engine import PixelEngine
-from hanbeol.engines.pixels.episodes import Episodes, Style, warped
+from hanbeol.engines.pixels.episodes import Episodes, Style
 from hanbeol.engines.pixels.layers import FOLD, GROUPS, Dimensions, inked, residuals
 from hanbeol.engines.pixels.lesson import Course, PainterLesson, plain_design
 from hanbeol.engines.pixels.masks import ShapeBank
@@ -36,6 +36,7 @@ from hanbeol.engines.pixels.painter import Brush, Painter
 from hanbeol.engines.pixels.recipe import Recipe
 from hanbeol.glyphs.glyph import Glyph
 from hanbeol.hangul.shapes import covering
+from hanbeol.training.warping import warped
 from hanbeol.typeface.design import Design
 
 
@@ -117,18 +118,12 @@ class PositionalLesson(PainterLesson[PositionalGan]):
 
     def terms(self, batch: Episodes, progress: float) -> dict[str, Tensor]:
         side = self.painter.size.side
-        masks = [
-            [[warped(mask, warp) for mask in self.banks[style].masks(char, side)] for char in chars]
-            for style, chars, warp in zip(
-                batch.styles.tolist(), batch.targets.chars, batch.warps, strict=True
-            )
-        ]
-        painted = self.painter.paint(torch.from_numpy(np.array(masks)).to(self.painter.device), batch.targets)
+        rows = zip(batch.styles.tolist(), batch.targets.chars, strict=True)
+        plain = np.array([[self.banks[style].masks(char, side) for char in chars] for style, chars in rows])
+        masks = torch.from_numpy(plain).to(self.painter.device)
+        painted = self.painter.paint(warped(masks.flatten(1, 2), batch.warps).view_as(masks), batch.targets)
         truth = self.truth_for(painted, batch.targets, progress)
-        # As behind the paper's tanh, the critic cannot move paper or solid ink. The style head would
-        # otherwise have the paper strewn with specks that spell out the font's name.
-        judged = torch.where((painted > 0) & (painted < 1), painted, painted.detach())
-        return self.differences(painted, truth.ink) | self.critic.losses(judged, truth, batch.styles)
+        return self.differences(painted, truth.ink) | self.critic.losses(painted, truth, batch.styles)
 
 
 def _bank(glyphs: Sequence[Glyph]) -> ShapeBank:

@@ -1,7 +1,7 @@
 """VQ-Font (Yao and others, 2024, "Few-Shot Font Generation with Structure-Aware Enhancement and
 Quantization").
 
-The first phase trains a VQGAN, whose codebook turns a glyph into 16 × 16 codes. In the second, the
+The first phase trains a VQGAN, whose codebook turns a glyph into a grid of codes. In the second, the
 content attends to the three references most like it, and a transformer predicts the target's codes.
 The attention is structure-aware: each pair of cells also gets the mean score of their two regions.
 
@@ -30,7 +30,6 @@ from hanbeol.engines.pixels.critics import PatchCritic
 from hanbeol.engines.pixels.engine import PixelEngine
 from hanbeol.engines.pixels.episodes import Episodes
 from hanbeol.engines.pixels.layers import (
-    FOLD,
     Dimensions,
     Placed,
     Residual,
@@ -51,7 +50,6 @@ from hanbeol.engines.pixels.painter import StudyingPainter
 from hanbeol.engines.pixels.recipe import ORIGINAL, Recipe
 from hanbeol.glyphs.glyph import CELL
 
-GRID = 16
 # A syllable of each layout whose jamo fill their regions.
 FULL = "매모뫠맴몸뫰"
 COMMITMENT = 0.25
@@ -61,7 +59,7 @@ COMMITMENT = 0.25
 class VqDimensions(Dimensions):
     codes: int = 1024
     code_width: int = 4
-    codec_width: int = 32
+    codec_width: int = 48
     codec_blocks: int = 1
     """In each half of the VQGAN."""
     layers: int = 3
@@ -82,7 +80,7 @@ class Codec(nn.Module):
         super().__init__()
         fine = replace(size, width=size.codec_width)
         width, down, up = fine.width, list[nn.Module](), list[nn.Module]()
-        if size.side // FOLD > GRID:
+        if not size.is_folded:
             width, down, up = 2 * width, [unit(width, 2 * width, 2)], [doubling(2 * width, width)]
         self.encoder = nn.Sequential(
             stem(fine), *down, residuals(width, size.codec_blocks), unit(width, size.code_width, kernel=1)
@@ -152,8 +150,8 @@ class VqFont(StudyingPainter[VqDimensions, References]):
         self.attention = StructureAttention(size)
         self.joining = Residual(coarse, coarse * size.is_guided)
         self.transformer = nn.Sequential(*(SelfAttention(coarse, size.heads) for _ in range(size.layers)))
-        # A small transformer has only a quarter as many cells as there are codes.
-        self.doubling = doubling(coarse, fine) if size.cells < GRID else None
+        # A folded transformer has only a quarter as many cells as there are codes.
+        self.doubling = doubling(coarse, fine) if size.is_folded else None
         self.finishing = Residual(fine, coarse * size.is_guided) if self.doubling else None
         self.naming = unit(fine if self.doubling else coarse, size.code_width, kernel=1)
 
@@ -162,7 +160,7 @@ class VqFont(StudyingPainter[VqDimensions, References]):
         return References(references, features, self.tone(features) if self.tone else None)
 
     def predict(self, references: References, wanted: Syllables) -> Tensor:
-        """[styles × count, GRID, GRID, code width]. A code's logit is its vector's product with these."""
+        """[styles × count, rows, columns, code width]. A code's logit is its vector's product with these."""
         shown, rows = references.syllables, _likest(references.syllables, wanted)
         features = references.features.flatten(0, 1).index_select(0, rows).flatten(1, 2).unflatten(0, (-1, 3))
         fine = self.content_stem(images(wanted.content))

@@ -92,6 +92,10 @@ class Glyph:
         x, y = self.origin
         return replace(self, origin=(x * scale + dx, y * scale + dy), pitch=self.pitch * scale)
 
+    def carried(self, corners: NDArray[np.floating], moved: Self) -> NDArray[np.floating]:
+        """Boxes [count, 4] in this glyph's frame, in that of a moved copy."""
+        return (corners - np.tile(self.origin, 2)) * (moved.pitch / self.pitch) + np.tile(moved.origin, 2)
+
     def cell(self, side: int) -> Ink:
         """The cell of an aligned glyph, as a picture of `side` pixels square."""
         zoom = self.pitch * side / CELL

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hanbeol.errors import HanbeolError
 from hanbeol.glyphs.folder import glyph_files, read_glyphs
@@ -18,7 +17,7 @@ from hanbeol.glyphs.names import parse_name
 from hanbeol.hangul import SYLLABLES, is_syllable
 from hanbeol.intake.reader import read
 from hanbeol.planning import DEFAULT_COUNT, plan
-from hanbeol.sources import legibility
+from hanbeol.sources import legibility, wholeness
 
 log = logging.getLogger(__name__)
 
@@ -108,7 +107,7 @@ class Gathering:
 
     def _take_unread(self) -> None:
         # Any syllable will do until the reader has spoken.
-        glyphs, dropped = read_glyphs(self._unnamed, _wholeness, dict.fromkeys(self._unnamed, SYLLABLES[0]))
+        glyphs, dropped = read_glyphs(self._unnamed, wholeness, dict.fromkeys(self._unnamed, SYLLABLES[0]))
         self.dropped += dropped
         if not glyphs:
             return
@@ -128,12 +127,6 @@ def _refuse_many(count: int) -> None:
         raise HanbeolError(
             f"{count:,} glyphs are over the limit of {MOST_SYLLABLES:,}: segment them in parts"
         )
-
-
-def _wholeness(glyphs: Sequence[Glyph]) -> NDArray[np.floating]:
-    """How well each glyph reads as any syllable at all."""
-    readings = read(glyphs)
-    return readings.whole + readings.initial.max(1) + readings.vowel.max(1) + readings.final.max(1)
 
 
 def _on_one_canvas(glyphs: list[Glyph]) -> list[Found]:

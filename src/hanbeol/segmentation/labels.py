@@ -1,18 +1,13 @@
 """Programmatic labels: ink belongs to the jamo whose fitted skeleton is nearest."""
 
-import math
 from collections.abc import Sequence
 
 import cv2
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
-from hanbeol.engines.strokes.axis import medial_axis
-from hanbeol.engines.strokes.fitting import fit
-from hanbeol.engines.strokes.following import BATCH
+from hanbeol.engines.strokes.labelling import fitted_skeletons
 from hanbeol.engines.strokes.network import Network
-from hanbeol.engines.strokes.registering import register
 from hanbeol.glyphs.glyph import Glyph
 from hanbeol.segmentation.roles import Pixels, Slip, Split, divided, likeliest, snapped
 
@@ -23,14 +18,10 @@ SLIP = Slip(of_blob=0.15, of_role=0.25)
 
 def label(glyphs: Sequence[Glyph], prior: Network, seed: int) -> list[Split]:
     """Aligned syllables of one style, each divided among its jamo."""
-    axes = torch.from_numpy(np.stack([medial_axis(glyph) for glyph in glyphs]))
-    shapes = prior.shapes([glyph.char for glyph in glyphs])
-    start = fit(prior, shapes, axes, torch.tensor([glyph.frame is None for glyph in glyphs]), seed).points
-    batches = torch.arange(len(glyphs)).tensor_split(math.ceil(len(glyphs) / BATCH))
-    points = torch.cat([register(prior, shapes[rows], start[rows], axes[rows]).points for rows in batches])
+    points, shapes = fitted_skeletons(glyphs, prior, seed), prior.shapes([glyph.char for glyph in glyphs])
     return [
         divided(glyph, snapped(_nearest(glyph, own, strokes), glyph.pixels, SLIP))
-        for glyph, own, strokes in zip(glyphs, points.numpy(), prior.stroke_of[shapes].numpy(), strict=True)
+        for glyph, own, strokes in zip(glyphs, points, prior.stroke_of[shapes].numpy(), strict=True)
     ]
 
 

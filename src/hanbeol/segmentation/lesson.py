@@ -43,9 +43,7 @@ class SegmenterLesson(Lesson):
         self.fingerprint = f"segmenter {name} {dimensions}"
 
     def optimiser(self) -> torch.optim.Optimizer:
-        convolutions = [each for each in self.network.modules() if isinstance(each, torch.nn.Conv2d)]
-        matrices = dict.fromkeys(p for each in convolutions for p in each.parameters() if p.ndim > 1)
-        return Muon(list(matrices), [p for p in self.network.parameters() if p not in matrices])
+        return Muon.of(self.network)
 
     def losses(self, progress: float) -> dict[str, torch.Tensor]:
         rng = np.random.default_rng(int(torch.randint(2**62, ())))

@@ -7,12 +7,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import pixel_shuffle, relu
 
-from hanbeol.errors import HanbeolError
 from hanbeol.hangul import FINALS, INITIALS, VOWELS
 from hanbeol.segmentation.picture import SIDE
 from hanbeol.segmentation.roles import ROLES
 from hanbeol.training.layers import fold_normalisations, halved, layer
-from hanbeol.training.weights import load_weights, save_weights
+from hanbeol.training.weights import restored, save_weights
 
 KIND, VERSION = "segmenter", 1
 SHIPPED = Path(__file__).with_name("segmenter.safetensors")
@@ -85,12 +84,6 @@ def save_network(network: Network, path: Path) -> None:
 
 def load_network(path: Path) -> Network:
     """For segmenting only, not for further training."""
-    tensors, config = load_weights(path, KIND, VERSION)
-    try:
-        with torch.random.fork_rng(devices=[]):
-            network = Network(Dimensions(**config))
-        network.load_state_dict(tensors)
-    except (TypeError, RuntimeError) as error:
-        raise HanbeolError(f"{path} is damaged: its tensors do not match its dimensions") from error
+    network = restored(path, KIND, VERSION, lambda config, _: Network(Dimensions(**config)))
     fold_normalisations(network)
     return network

@@ -14,7 +14,7 @@ def layer(inputs: int, outputs: int, stride: int = 1, kernel: int = 3) -> nn.Seq
 def fold_normalisations(network: nn.Module) -> None:
     """End training, and fold each layer's normalisation into its convolution, which saves a pass."""
     for each in list(network.eval().modules()):
-        if isinstance(each, nn.Sequential) and isinstance(each[1], nn.BatchNorm2d):
+        if isinstance(each, nn.Sequential) and len(each) > 1 and isinstance(each[1], nn.BatchNorm2d):
             each[0], each[1] = fuse_conv_bn_eval(cast(nn.Conv2d, each[0]), each[1]), nn.Identity()
 
 

@@ -120,7 +120,11 @@ def train(lesson: Lesson, run: Run) -> None:
                 group["lr"] = peak * min(share / WARM_UP, 0.505 + 0.495 * math.cos(math.pi * share))
             with torch.autocast(processes.device.type, torch.bfloat16, enabled=run.is_mixed):
                 losses = shared(share)
-            total = torch.stack([loss.float() for loss in losses.values()]).sum()
+            terms = torch.stack([loss.float() for loss in losses.values()])
+            total = terms.sum()
+            # Read now, so that the next batch is drawn while a GPU is still busy with this one.
+            values = zip(losses, terms.tolist(), strict=True)
+            recent = {name: 0.98 * recent.get(name, value) + 0.02 * value for name, value in values}
             # Decided together, or one process would wait for ever on another that has stopped.
             is_due = total.new_tensor(time.monotonic() > saved + SECONDS_BETWEEN_CHECKPOINTS)
             overall, due = processes.reduce(torch.stack([total.detach(), is_due]), "sum").tolist()
@@ -129,7 +133,6 @@ def train(lesson: Lesson, run: Run) -> None:
             optimiser.zero_grad()
             processes.backward(total)
             optimiser.step()
-            recent = {name: 0.98 * recent.get(name, v.item()) + 0.02 * v.item() for name, v in losses.items()}
             if due or step + 1 == run.steps:
                 if processes.is_local_main_process:
                     _save(run.checkpoint, {"run": identity, "done": step + 1}, lesson, optimiser)

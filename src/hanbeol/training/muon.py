@@ -3,6 +3,9 @@
 PyTorch's own refuses convolutions and computes in bfloat16, which most processors only emulate.
 """
 
+from collections import defaultdict
+from typing import Self
+
 import torch
 from torch import nn
 
@@ -22,22 +25,38 @@ class Muon(torch.optim.Optimizer):
         ]
         super().__init__(groups, {})
 
+    @classmethod
+    def of(cls, network: nn.Module, rate: float = RATE) -> Self:
+        """With the weights of its convolutions and linear layers as the matrices."""
+        layers = (each for each in network.modules() if isinstance(each, nn.Conv2d | nn.Linear))
+        matrices = dict.fromkeys(p for each in layers for p in each.parameters() if p.ndim > 1)
+        return cls(list(matrices), [p for p in network.parameters() if p not in matrices], rate)
+
     @torch.no_grad()
     def step(self, closure: None = None) -> None:  # type: ignore[override]
         for group in self.param_groups:
+            # Those of one shape go together, since a GPU takes longer to start small work than to do it.
+            by_shape = defaultdict(list)
             for parameter in (each for each in group["params"] if each.grad is not None):
-                momentum = self.state[parameter].setdefault("momentum", torch.zeros_like(parameter))
-                momentum.lerp_(parameter.grad, 1 - MOMENTUM)
-                direction = group["direction"](parameter.grad.lerp(momentum, MOMENTUM))
-                parameter.mul_(1 - group["lr"] * DECAY).sub_(direction, alpha=group["lr"])
+                by_shape[parameter.shape].append(parameter)
+                if parameter not in self.state:
+                    self.state[parameter]["momentum"] = torch.zeros_like(parameter)
+            for parameters in by_shape.values():
+                slopes = [each.grad for each in parameters]
+                momenta = [self.state[each]["momentum"] for each in parameters]
+                torch._foreach_lerp_(momenta, slopes, 1 - MOMENTUM)
+                directions = group["direction"](torch.stack(torch._foreach_lerp(slopes, momenta, MOMENTUM)))
+                torch._foreach_mul_(parameters, 1 - group["lr"] * DECAY)
+                torch._foreach_sub_(parameters, directions.unbind(), alpha=group["lr"])
 
 
-def _orthogonalised(update: torch.Tensor) -> torch.Tensor:
-    matrix = update.flatten(1)
-    tall = matrix.shape[0] > matrix.shape[1]
-    matrix = (matrix.T if tall else matrix) / (matrix.norm() + 1e-7)
+def _orthogonalised(updates: torch.Tensor) -> torch.Tensor:
+    """Each of a stack."""
+    matrices = updates.flatten(2)
+    tall = matrices.shape[1] > matrices.shape[2]
+    matrices = (matrices.mT if tall else matrices) / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-7)
     a, b, c = NEWTON_SCHULZ
     for _ in range(ROUNDS):
-        gram = matrix @ matrix.T
-        matrix = torch.addmm(matrix, torch.addmm(gram, gram, gram, beta=b, alpha=c), matrix, beta=a)
-    return (matrix.T if tall else matrix).reshape(update.shape)
+        gram = matrices @ matrices.mT
+        matrices = torch.baddbmm(matrices, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), matrices, beta=a)
+    return (matrices.mT if tall else matrices).reshape(updates.shape)

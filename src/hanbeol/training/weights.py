@@ -2,9 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 from safetensors import SafetensorError, safe_open
@@ -12,6 +12,8 @@ from safetensors.torch import save
 
 from hanbeol.errors import HanbeolError
 from hanbeol.files import replacing
+
+Network = TypeVar("Network", bound=torch.nn.Module)
 
 
 def save_weights(
@@ -47,3 +49,18 @@ def load_weights(path: Path, kind: str, version: int) -> tuple[dict[str, torch.T
         remedy = "train it again" if found_version in range(version) else "upgrade hanbeol"
         raise HanbeolError(f"{path} has format {found_version}, and this hanbeol reads {version}: {remedy}")
     return tensors, config
+
+
+def restored(
+    path: Path, kind: str, version: int, build: Callable[[dict[str, Any], dict[str, torch.Tensor]], Network]
+) -> Network:
+    """What `build` makes of a file's configuration and tensors, with those as its weights."""
+    tensors, config = load_weights(path, kind, version)
+    try:
+        # Loading must not use up the random numbers of a seeded run.
+        with torch.random.fork_rng(devices=[]):
+            network = build(config, tensors)
+        network.load_state_dict(tensors)
+    except (KeyError, TypeError, ValueError, RuntimeError) as error:
+        raise HanbeolError(f"{path} is damaged: its tensors do not match its dimensions") from error
+    return network

@@ -29,6 +29,15 @@ class Critic(nn.Module):
             found.append(leaky_relu(layer(found[-1]), 0.2))
         return found[1:]
 
+    def judged(self, painted: Tensor, truth: Syllables) -> tuple[Tensor, Syllables]:
+        """The glyphs that the critic sees. As behind a tanh, it cannot move paper or solid ink.
+
+        It would otherwise have the paper strewn with specks that spell out the font's name.
+        """
+        painted = painted[:, : self.recipe.judged]
+        movable = torch.where((painted > 0) & (painted < 1), painted, painted.detach())
+        return movable, truth.first(self.recipe.judged)
+
     def frozen(self) -> Callable[..., Any]:
         """The same network, through which gradients reach the painter and not the critic."""
         constants = {name: parameter.detach() for name, parameter in self.named_parameters()}
@@ -51,7 +60,7 @@ class WassersteinCritic(Critic):
         return (features[-1].mean((2, 3)) * direction.flatten(0, 1)).sum(1), features
 
     def losses(self, painted: Tensor, truth: Syllables, styles: Tensor) -> dict[str, Tensor]:
-        painted, truth = painted[:, : self.recipe.judged], truth.first(self.recipe.judged)
+        painted, truth = self.judged(painted, truth)
         labels = styles, truth.components
         (real, real_features), (fake, _) = self(truth.ink, *labels), self(painted.detach(), *labels)
         between = truth.ink.lerp(painted.detach(), torch.rand_like(painted[..., :1, :1])).requires_grad_()
@@ -79,7 +88,7 @@ class PatchCritic(Critic):
         return self.realness(features), self.naming(features.mean((2, 3)))
 
     def losses(self, painted: Tensor, truth: Syllables, styles: Tensor) -> dict[str, Tensor]:
-        painted, truth = painted[:, : self.recipe.judged], truth.first(self.recipe.judged)
+        painted, truth = self.judged(painted, truth)
         styles = styles.repeat_interleave(painted.shape[1])
         (real, real_style), (fake, _) = self(truth.ink, truth.content), self(painted.detach(), truth.content)
         score, style = self.frozen()(painted, truth.content)

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from torch import Tensor
 
 from hanbeol.engines.pixels.batches import Syllables, components
 from hanbeol.engines.pixels.recipe import Recipe
 from hanbeol.glyphs.glyph import Glyph
+from hanbeol.training.warping import places, warped
 
 # A target is this many times likelier for each of its components that a reference shows.
 FAMILIARITY = 6.0
@@ -19,9 +20,7 @@ FAMILIARITY = 6.0
 # of the factors of x, y, xy, x² and y² in its move across, and then down: a slant, a tilt, a taper, a bow.
 VARIATION = np.array([[0.06, 0.07, 0.05, 0.05, 0.02], [0.06, 0.05, 0.05, 0.02, 0.06]])
 # Those terms have this mean over the ink. Less that, they leave a glyph in the middle of the cell.
-MEANS = np.array([0, 0, 0, 0.3, 0.3])
-
-Warp = NDArray[np.float32]
+MEANS = (0, 0, 0, 0.3, 0.3)
 
 
 class Style:
@@ -47,43 +46,30 @@ class Style:
 
 
 class Episodes(NamedTuple):
-    styles: torch.Tensor
+    styles: Tensor
     """[styles]: the number of each."""
     references: Syllables
     targets: Syllables
-    warps: list[Warp]
+    warps: Tensor
     """How each style was varied."""
 
-    def to(self, device: torch.device) -> "Episodes":
-        return Episodes(
-            self.styles.to(device), self.references.to(device), self.targets.to(device), self.warps
-        )
 
-
-def episodes(styles: Sequence[Style], recipe: Recipe, side: int) -> Episodes:
+def episodes(styles: Sequence[Style], recipe: Recipe, side: int, device: torch.device) -> Episodes:
     rng = np.random.default_rng(int(torch.randint(2**62, ())))
     chosen = rng.integers(len(styles), size=recipe.styles)
-    warps = [_warp(recipe.variation * VARIATION * rng.standard_normal(VARIATION.shape), side) for _ in chosen]
+    factors = recipe.variation * VARIATION * rng.standard_normal((recipe.styles, *VARIATION.shape))
+    x, y = places(side, device).unbind(-1)
+    terms = torch.stack([x, y, x * y, x * x, y * y], -1) - x.new_tensor(MEANS)
+    # A product of matrices would be rounded to half precision.
+    moves = (terms[:, :, None] * x.new_tensor(factors)[:, None, None]).sum(-1)
     shown, wanted = zip(
         *(styles[number].pick(recipe.references, recipe.targets, rng) for number in chosen), strict=True
     )
 
     def drawn(rows: Sequence[list[Glyph]]) -> Syllables:
-        ink = [
-            [warped(glyph.cell(side), warp) for glyph in row] for row, warp in zip(rows, warps, strict=True)
-        ]
-        chars = ["".join(glyph.char for glyph in row) for row in rows]
-        return Syllables.of(chars, side)._replace(ink=torch.from_numpy(np.array(ink)))
+        ink = torch.from_numpy(np.array([[glyph.cell(side) for glyph in row] for row in rows]))
+        plain = Syllables.of(["".join(glyph.char for glyph in row) for row in rows], side)
+        syllables = plain._replace(ink=ink).to(device)
+        return syllables._replace(ink=warped(syllables.ink, moves))
 
-    return Episodes(torch.from_numpy(chosen), drawn(shown), drawn(wanted), warps)
-
-
-def warped(picture: NDArray[np.float32], warp: Warp) -> NDArray[np.float32]:
-    """`warp` [2, side, side] has the x and the y from which each pixel is taken."""
-    return np.asarray(cv2.remap(picture, warp[0], warp[1], cv2.INTER_CUBIC), np.float32).clip(0, 1)
-
-
-def _warp(factors: NDArray[np.float64], side: int) -> Warp:
-    x, y = np.meshgrid(*[np.linspace(-1, 1, side)] * 2)
-    terms = np.stack([x, y, x * y, x * x, y * y]) - MEANS[:, None, None]
-    return ((np.stack([x, y]) + np.tensordot(factors, terms, 1) + 1) * (side - 1) / 2).astype(np.float32)
+    return Episodes(torch.from_numpy(chosen).to(device), drawn(shown), drawn(wanted), moves)

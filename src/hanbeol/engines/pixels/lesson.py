@@ -79,7 +79,7 @@ class PainterLesson(Lesson, Generic[AnyPainter]):
         """The weighted losses."""
 
     def losses(self, progress: float) -> dict[str, Tensor]:
-        batch = episodes(self.styles, self.recipe, self.painter.size.side).to(self.painter.device)
+        batch = episodes(self.styles, self.recipe, self.painter.size.side, self.painter.device)
         start = 0 if self.course.is_new else max(self.recipe.first_phase, TRAINED)
         return self.terms(batch, start + (1 - start) * progress)
 

@@ -11,11 +11,12 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
+from torch.nn.functional import interpolate
 
-from hanbeol.engines.pixels.episodes import warped
+from hanbeol.training.warping import warped
 
 # The flow is found on pictures of this side, blurred by this many of their pixels, in windows of this side.
-SIDE, BLUR, WINDOW, ROUNDS = 32, 0.7, 9, 3
+SIDE, BLUR, WINDOW, ROUNDS = 32, 0.65, 9, 3
 # Farnebäck's method fits a polynomial to this many pixels around each, with this deviation.
 NEIGHBOURS, DEVIATION = 5, 1.1
 
@@ -24,23 +25,17 @@ def met(truth: Tensor, painted: Tensor, share: float) -> Tensor:
     """Both are [..., side, side]."""
     if not share:
         return truth
-    pairs = zip(
-        *(each.detach().float().flatten(0, -3).cpu().numpy() for each in (truth, painted)), strict=True
-    )
-    return (
-        torch.from_numpy(np.stack([_moved(true, own, share) for true, own in pairs])).to(truth).view_as(truth)
-    )
-
-
-def _moved(truth: NDArray[np.float32], painted: NDArray[np.float32], share: float) -> NDArray[np.float32]:
-    side = len(truth)
+    true, own = (each.detach().float().flatten(0, -3)[:, None] for each in (truth, painted))
     # A faint painting is still a guide to where its strokes are.
-    painted = painted * min(truth.sum() / (painted.sum() + 1), 3)
-    to, start = (
-        255 * cv2.GaussianBlur(cv2.resize(each, (SIDE, SIDE), interpolation=cv2.INTER_AREA), (0, 0), BLUR)
-        for each in (painted, truth)
-    )
+    own = own * (true.sum((2, 3), keepdim=True) / (own.sum((2, 3), keepdim=True) + 1)).clamp(max=3)
+    small = 255 * interpolate(torch.cat([own, true], 1), SIDE, mode="bilinear", antialias=True)
+    flows = true.new_tensor(np.array([_flow(*pair) for pair in small.contiguous().cpu().numpy()]))
+    moves = interpolate(flows.permute(0, 3, 1, 2), truth.shape[-1], mode="bilinear").permute(0, 2, 3, 1)
+    return warped(true, moves * (2 * share / SIDE)).view_as(truth)
+
+
+def _flow(painted: NDArray[np.float32], truth: NDArray[np.float32]) -> NDArray[np.float32]:
+    to, start = (cv2.GaussianBlur(each, (0, 0), BLUR) for each in (painted, truth))
     flow = np.zeros((SIDE, SIDE, 2), np.float32)
     cv2.calcOpticalFlowFarneback(to, start, flow, 0.5, 0, WINDOW, ROUNDS, NEIGHBOURS, DEVIATION, 0)
-    moves = cv2.resize(cv2.GaussianBlur(flow, (0, 0), 1), (side, side)) * (share * side / SIDE)
-    return warped(truth, np.indices((side, side), np.float32)[::-1] + moves.transpose(2, 0, 1))
+    return np.asarray(cv2.GaussianBlur(flow, (0, 0), 1), np.float32)

@@ -24,6 +24,8 @@ SHIPPED = Path(__file__).with_name("weights")
 SYLLABLES_A_FONT = 1200
 # Fine-tuning learns at this share of the rate of training, so that a few glyphs do not undo a corpus.
 TUNING_RATE = 0.1
+# Its batches are that one style, varied in this many ways.
+TUNING_BATCH = 3
 
 
 class Preset(NamedTuple):
@@ -81,18 +83,22 @@ class Trained:
     def recipe(self) -> Recipe:
         return self.model.presets[self.size].recipe
 
-    def train(self, fonts: Path, run: Run, valid: Path | None = None) -> None:
-        """Train on a folder of fonts, and write `run.output`. The picture shows `valid`, if given."""
+    def train(self, fonts: Path, run: Run, valid: Path | None = None, batch: int | None = None) -> None:
+        """Train on a folder of fonts, `batch` of them a step, and write `run.output`.
+
+        The picture shows `valid`, if given.
+        """
         paths, shown = find_fonts(fonts), valid and find_fonts(valid)
         styles = self._styles(paths, run.seed)
-        course = Course(self.recipe, styles, fingerprint(paths), not self.steps)
+        recipe = replace(self.recipe, styles=batch or self.recipe.styles)
+        course = Course(recipe, styles, fingerprint(paths), not self.steps)
         self._learn(replace(course, shown=self._styles(shown, run.seed) if shown else styles), run)
         self.save(run.output)
         run.checkpoint.unlink(missing_ok=True)
 
     def finetune(self, references: Sequence[Glyph], run: Run) -> None:
         """Go on training, on these aligned glyphs alone. The run's checkpoint is left for a resumption."""
-        recipe = replace(self.recipe, rate=TUNING_RATE * self.recipe.rate)
+        recipe = replace(self.recipe, rate=TUNING_RATE * self.recipe.rate, styles=TUNING_BATCH)
         self._learn(Course(recipe, [Style(references)], "references", is_new=False), run)
 
     def save(self, path: Path) -> None:

@@ -9,9 +9,8 @@ from torch import Tensor, nn
 from torch.nn.functional import embedding_bag, silu
 
 from hanbeol.engines.strokes.kinship import Kinship
-from hanbeol.errors import HanbeolError
 from hanbeol.hangul import EXTRAS, FINALS, INITIALS, VOWELS, indices, is_syllable, layout, syllable
-from hanbeol.training.weights import load_weights, save_weights
+from hanbeol.training.weights import restored, save_weights
 
 KIND, VERSION = "strokes model", 2
 SHIPPED = Path(__file__).with_name("strokes.safetensors")
@@ -179,13 +178,7 @@ class Network(nn.Module):
 
     @classmethod
     def load(cls, path: Path = SHIPPED) -> Self:
-        tensors, config = load_weights(path, KIND, VERSION)
-        try:
-            with torch.random.fork_rng(devices=[]):
-                network = cls(Dimensions(**config), tensors)
-            network.load_state_dict(tensors)
-        except (KeyError, TypeError, RuntimeError) as error:
-            raise HanbeolError(f"{path} is damaged: its tensors do not match its dimensions") from error
+        network = restored(path, KIND, VERSION, lambda config, tensors: cls(Dimensions(**config), tensors))
         return network.requires_grad_(False)
 
 

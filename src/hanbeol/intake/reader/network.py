@@ -9,7 +9,7 @@ from torch import nn
 from hanbeol.hangul import FINALS, INITIALS, VOWELS
 from hanbeol.intake.reader.picture import SIDE
 from hanbeol.training.layers import fold_normalisations, halved, layer
-from hanbeol.training.weights import load_weights, save_weights
+from hanbeol.training.weights import restored, save_weights
 
 KIND, VERSION = "reader", 1
 SHIPPED = Path(__file__).with_name("reader.safetensors")
@@ -68,8 +68,6 @@ def save_network(network: Network, path: Path) -> None:
 
 def load_network(path: Path) -> Network:
     """For reading only, not for further training."""
-    tensors, config = load_weights(path, KIND, VERSION)
-    network = Network(Dimensions(**config))
-    network.load_state_dict(tensors)
+    network = restored(path, KIND, VERSION, lambda config, _: Network(Dimensions(**config)))
     fold_normalisations(network)
     return network
