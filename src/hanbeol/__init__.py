@@ -10,25 +10,43 @@ from typing import TYPE_CHECKING, Any
 from hanbeol.errors import HanbeolError
 
 if TYPE_CHECKING:
+    from hanbeol.anatomy.finding import elements
     from hanbeol.evaluation.protocol import evaluate
     from hanbeol.expansion import expand
     from hanbeol.intake.cutting import cut
     from hanbeol.intake.sheet.printing import sheet
     from hanbeol.planning import plan
     from hanbeol.segmentation.segmenting import segment
+    from hanbeol.similarity.search import similar
+    from hanbeol.similarity.surveying import survey
     from hanbeol.typeface.check import check
 
-__all__ = ["HanbeolError", "check", "cut", "evaluate", "expand", "plan", "segment", "sheet"]
+__all__ = [
+    "HanbeolError",
+    "check",
+    "cut",
+    "elements",
+    "evaluate",
+    "expand",
+    "plan",
+    "segment",
+    "sheet",
+    "similar",
+    "survey",
+]
 
 # Imported on first use, so that the quick commands do not wait for the heavy libraries.
 _HOMES = {
     "check": "hanbeol.typeface.check",
     "cut": "hanbeol.intake.cutting",
+    "elements": "hanbeol.anatomy.finding",
     "evaluate": "hanbeol.evaluation.protocol",
     "expand": "hanbeol.expansion",
     "plan": "hanbeol.planning",
     "segment": "hanbeol.segmentation.segmenting",
     "sheet": "hanbeol.intake.sheet.printing",
+    "similar": "hanbeol.similarity.search",
+    "survey": "hanbeol.similarity.surveying",
 }
 
 

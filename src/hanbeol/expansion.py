@@ -13,6 +13,7 @@ from hanbeol.glyphs.frame import align
 from hanbeol.glyphs.glyph import Dropped, Glyph
 from hanbeol.hangul import KS_X_1001, SYLLABLES, is_syllable
 from hanbeol.planning import suggest
+from hanbeol.sampling import evenly
 from hanbeol.sources import read_sources
 from hanbeol.text import read_text
 from hanbeol.timing import stage
@@ -144,7 +145,7 @@ def _with_measured(job: Job, base: FontFile | None) -> Job:
     """Of a font that is being completed, the syllables that it has are drawn only to be measured."""
     own = "".join(filter(is_syllable, base.inked)) if base else ""
     pool = own or KS_X_1001
-    measured = pool[:: -(-len(pool) // MEASURED)]
+    measured = evenly(pool, MEASURED)
     return replace(job, syllables="".join(sorted(set(job.syllables).difference(own).union(measured))))
 
 

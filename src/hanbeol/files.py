@@ -2,13 +2,19 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from hanbeol.errors import HanbeolError
 
 StrPath = str | os.PathLike[str]
+
+OUTPUT_SUFFIXES = {
+    "report": (".html", ".htm"),
+    "table": (".csv",),
+    "picture": (".png", ".jpg", ".jpeg", ".webp"),
+}
 
 
 @contextmanager
@@ -32,3 +38,15 @@ def replacing(target: StrPath) -> Iterator[Path]:
                     previous.rename(target)
     except OSError as error:
         raise HanbeolError(f"cannot write {target}: {error.strerror or error}") from error
+
+
+def check_output(output: StrPath, what: str, inputs: Iterable[StrPath] = ()) -> None:
+    """Refuse, before the work is done, a name that would put one kind of file in the place of another."""
+    path, suffixes = Path(output), OUTPUT_SUFFIXES[what]
+    inputs = [each for each in inputs if os.path.exists(each)]  # noqa: PTH110 (a text may be too long for Path)
+    if path.suffix.lower() not in suffixes:
+        raise HanbeolError(f"{path}: end the name of the {what} with {suffixes[0]}")
+    if file := next((parent for parent in path.parents if os.path.isfile(parent)), None):  # noqa: PTH113
+        raise HanbeolError(f"cannot write {path}: {file} is a file, not a folder")
+    if path.is_dir() or (path.exists() and any(map(path.samefile, inputs))):
+        raise HanbeolError(f"{path} is a folder or an input, and would be overwritten: choose another name")

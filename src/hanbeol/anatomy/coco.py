@@ -10,7 +10,7 @@ from pydantic import BaseModel, FiniteFloat, ValidationError
 
 from hanbeol.anatomy.boxes import Boxes, pictures
 from hanbeol.anatomy.examples import Examples
-from hanbeol.anatomy.kinds import KINDS, NAMES
+from hanbeol.anatomy.kinds import NAMES, SPELLINGS
 from hanbeol.errors import HanbeolError
 from hanbeol.glyphs.folder import MOST_FILES, read_glyphs
 from hanbeol.glyphs.frame import align
@@ -23,7 +23,6 @@ log = logging.getLogger(__name__)
 
 # Ink this many times as long as it is wide is a line of text. The flattest syllables come to about 3.
 LINE = 4.0
-SPELLINGS = {name: number for number, kind in enumerate(KINDS) for name in (kind.name, kind.korean)}
 
 
 class _Image(BaseModel):

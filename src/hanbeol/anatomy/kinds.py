@@ -33,6 +33,7 @@ KINDS = (
     Kind("dadhim", "닫힘", "the lower right corner, which closes ㅁ", "#8a8000", (("ㅁ", 2, "end"),)),
 )  # fmt: skip
 NAMES = tuple(kind.name for kind in KINDS)
+SPELLINGS = {name: number for number, kind in enumerate(KINDS) for name in (kind.name, kind.korean)}
 
 
 class Site(NamedTuple):

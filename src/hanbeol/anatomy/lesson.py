@@ -6,9 +6,10 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
+from hanbeol.anatomy import SHIPPED
 from hanbeol.anatomy.coco import read_coco
 from hanbeol.anatomy.examples import Examples, Store
-from hanbeol.anatomy.network import SHIPPED, Detector, Dimensions, load_detector
+from hanbeol.anatomy.network import Detector, Dimensions, load_detector
 from hanbeol.engines.strokes.network import Network as Prior
 from hanbeol.errors import HanbeolError
 from hanbeol.training.corpus import find_fonts, fingerprint, read_fonts
@@ -17,7 +18,7 @@ from hanbeol.training.muon import Muon
 from hanbeol.training.scanning import reweighed, scanned, sometimes
 from hanbeol.training.weights import digest
 
-STEPS, BATCH = 6000, 16
+STEPS = 6000
 RATE = 0.008
 # Weights that have been trained before go on at this share of the rate.
 TUNING_RATE = 0.25
@@ -60,10 +61,10 @@ class DetectorLesson(Lesson):
 def train_elements(
     fonts: Path | None,
     run: Run,
+    batch: int,
     boxes: Path | None = None,
     images: Path | None = None,
     weights: Path | None = None,
-    batch: int = BATCH,
 ) -> None:
     """`boxes` is a COCO file, of pictures in `images` or beside it. Training goes on from `weights`."""
     if not fonts and not boxes:

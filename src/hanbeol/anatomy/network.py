@@ -6,6 +6,7 @@ So a batch of cells goes in as one tall picture. Only the backbone knows better,
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Self
 
 import torch
 from torch import Tensor, nn
@@ -15,7 +16,7 @@ from hanbeol.anatomy.boxes import SIDE
 from hanbeol.anatomy.kinds import KINDS
 from hanbeol.errors import HanbeolError
 from hanbeol.glyphs.glyph import CELL
-from hanbeol.training.layers import halved, layer
+from hanbeol.training.layers import fold_normalisations, halved, layer
 from hanbeol.training.weights import restored, save_weights
 
 try:
@@ -26,14 +27,15 @@ except ImportError as error:
     raise HanbeolError('finding stroke elements needs an extra: pip install "hanbeol[neural]"') from error
 
 KIND, VERSION = "element detector", 1
-SHIPPED = Path(__file__).with_name("elements.safetensors")
 
 # In pixels: the sides of the anchors. A box's features are pooled to a grid of this side.
 ANCHORS, POOLED = (15, 22), 5
 # For each cell: the anchors and the boxes that a step learns from, and the most detections.
 SAMPLED_ANCHORS, SAMPLED_BOXES, MOST_FOUND = 96, 40, 24
 # For each cell: the proposals that are kept before overlapping ones are dropped, and after.
-PROPOSALS = {"training": (120, 40), "testing": (48, 16)}
+TRAINING_PROPOSALS, PROPOSALS = (120, 40), (100, 32)
+# A finished detector takes at most this many cells, and drops the proposals of a lower score.
+AT_ONCE, UNLIKELY = 12, 0.1
 
 
 @dataclass(frozen=True)
@@ -91,6 +93,9 @@ class Detector(nn.Module):
             box_roi_pool=MultiScaleRoIAlign(["0"], POOLED, 1),
             box_head=TwoMLPHead(size.fine * POOLED**2, size.hidden),
             box_predictor=FastRCNNPredictor(size.hidden, 1 + len(KINDS)),
+            rpn_pre_nms_top_n_test=AT_ONCE * PROPOSALS[0],
+            rpn_post_nms_top_n_test=AT_ONCE * PROPOSALS[1],
+            box_detections_per_img=AT_ONCE * MOST_FOUND,
             box_score_thresh=0.02,
             box_nms_thresh=0.4,
         )
@@ -99,12 +104,19 @@ class Detector(nn.Module):
         """For cells [count, SIDE, SIDE], whose rows of boxes are padded with negative kinds."""
         boxes = corners * (SIDE / CELL) + _starts(torch.arange(len(ink), device=ink.device))[:, None]
         target = {"boxes": boxes[kinds >= 0], "labels": 1 + kinds[kinds >= 0]}
-        losses = self._for(len(ink))([ink.flatten(0, 1)[None]], [target])
+        # torchvision's limits are for each picture, so they grow with the cells in ours.
+        rpn, count = self.rcnn.rpn, len(ink)
+        rpn._pre_nms_top_n["training"], rpn._post_nms_top_n["training"] = (
+            count * n for n in TRAINING_PROPOSALS
+        )
+        rpn.fg_bg_sampler.batch_size_per_image = count * SAMPLED_ANCHORS
+        self.rcnn.roi_heads.fg_bg_sampler.batch_size_per_image = count * SAMPLED_BOXES
+        losses = self.rcnn([ink.flatten(0, 1)[None]], [target])
         return {name.removeprefix("loss_"): loss for name, loss in losses.items()}
 
     def forward(self, ink: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """For each box that is found: the number of its cell, its corners there, its kind and its score."""
-        (found,) = self._for(len(ink))([ink.flatten(0, 1)[None]])
+        (found,) = self.rcnn([ink.flatten(0, 1)[None]])
         owners = (found["boxes"][:, 1::2].mean(1) // SIDE).long()
         return (
             owners,
@@ -113,15 +125,11 @@ class Detector(nn.Module):
             found["scores"],
         )
 
-    def _for(self, count: int) -> nn.Module:
-        """torchvision's limits are for each picture, so they grow with the cells in ours."""
-        rpn, heads = self.rcnn.rpn, self.rcnn.roi_heads
-        rpn._pre_nms_top_n = {mode: count * before for mode, (before, _) in PROPOSALS.items()}
-        rpn._post_nms_top_n = {mode: count * after for mode, (_, after) in PROPOSALS.items()}
-        rpn.fg_bg_sampler.batch_size_per_image = count * SAMPLED_ANCHORS
-        heads.fg_bg_sampler.batch_size_per_image = count * SAMPLED_BOXES
-        heads.detections_per_img = count * MOST_FOUND
-        return self.rcnn
+    def finished(self) -> Self:
+        """For detecting only, not for further training."""
+        fold_normalisations(self)
+        self.rcnn.rpn.score_thresh = UNLIKELY
+        return self
 
     def save(self, path: Path) -> None:
         save_weights(path, KIND, VERSION, halved(self), asdict(self.size))

@@ -3,7 +3,7 @@
 from enum import StrEnum
 from importlib import import_module
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -35,6 +35,15 @@ class Size(StrEnum):
 Fonts = Annotated[Path, typer.Option(metavar="DIR", help="A folder of Korean fonts.")]
 Output = Annotated[Path, typer.Option("--output", "-o", help="The weights file to write.")]
 Steps = Annotated[int | None, typer.Option(min=1, help="By default, as many as the shipped weights had.")]
+Start = Annotated[
+    Path | None, typer.Option(help="Go on from these weights, or from the shipped ones with 'shipped'.")
+]
+
+
+def _batch(units: str) -> Any:
+    return typer.Option(
+        min=1, max=1024, help=f"The {units} in a step. A GPU has room for more than the default."
+    )
 
 
 def _add_own_model(name: str, title: str, home: str) -> None:
@@ -62,19 +71,14 @@ def _add_paper_model(name: str) -> None:
         size: Annotated[
             Size | None, typer.Option(help="small, as shipped (the default), or paper: the original's.")
         ] = None,
-        weights: Annotated[
-            Path | None,
-            typer.Option(help="Go on from these weights, or from the shipped ones with 'shipped'."),
-        ] = None,
+        weights: Start = None,
         valid: Annotated[
             Path | None, typer.Option(metavar="DIR", help="Fonts for the validation picture, OUTPUT.png.")
         ] = None,
         steps: Annotated[
             int | None, typer.Option(min=1, help="By default, as many as the size calls for.")
         ] = None,
-        batch: Annotated[
-            int | None, typer.Option(min=1, max=1024, help="The fonts in a step. A GPU has room for more.")
-        ] = None,
+        batch: Annotated[int | None, _batch("fonts")] = None,
         seed: Seed = 0,
         device: Device = Device.AUTO,
         precision: Precision = Precision.AUTO,
@@ -85,6 +89,44 @@ def _add_paper_model(name: str) -> None:
         model.train(fonts, Run(output, steps or model.recipe.steps, seed, device, precision), valid, batch)
 
     app.command(name, help=f"Train the engine {name}. {RESUMING}")(command)
+
+
+@app.command(help=f"Train the detector of stroke elements, on fonts, your own boxes or both. {RESUMING}")
+def elements(
+    fonts: Annotated[Path | None, typer.Option(metavar="DIR", help="A folder of Korean fonts.")] = None,
+    boxes: Annotated[
+        Path | None, typer.Option(help="A COCO file of boxes, on pictures of one syllable.")
+    ] = None,
+    images: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Those pictures. By default, beside that file.")
+    ] = None,
+    output: Output = Path("elements.safetensors"),
+    weights: Start = None,
+    steps: Steps = None,
+    batch: Annotated[int, _batch("syllables")] = 16,
+    seed: Seed = 0,
+    device: Device = Device.AUTO,
+) -> None:
+    from hanbeol.anatomy.lesson import STEPS, train_elements
+    from hanbeol.training.loop import Run
+
+    train_elements(fonts, Run(output, steps or STEPS, seed, device), batch, boxes, images, weights)
+
+
+@app.command(help=f"Train the embedder that `similar` compares fonts with. {RESUMING}")
+def embedder(
+    fonts: Fonts,
+    output: Output = Path("embedder.safetensors"),
+    steps: Steps = None,
+    batch: Annotated[int, _batch("families")] = 8,
+    seed: Seed = 0,
+    device: Device = Device.AUTO,
+    precision: Precision = Precision.AUTO,
+) -> None:
+    from hanbeol.similarity.lesson import STEPS, train_embedder
+    from hanbeol.training.loop import Run
+
+    train_embedder(fonts, Run(output, steps or STEPS, seed, device, precision), batch)
 
 
 _add_own_model("strokes", "the default engine", "hanbeol.engines.strokes.training")

@@ -1,21 +1,18 @@
 """What `evaluate` returns, and its forms: plain data, a CSV file and a report."""
 
-import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from hanbeol.errors import HanbeolError
 from hanbeol.evaluation.comparison import Comparison, compare
 from hanbeol.evaluation.measures import MEASURES
 from hanbeol.evaluation.score import TOPPED_UP, Figures, Group, Score
 from hanbeol.evaluation.selection import Selection
 from hanbeol.evaluation.sources import Source
-from hanbeol.files import StrPath
+from hanbeol.files import StrPath, check_output
 from hanbeol.hangul import jamo
 from hanbeol.hangul.categories import category
 from hanbeol.reporting.pages import write_page
@@ -99,22 +96,11 @@ class Evaluation:
 
 
 def check_outputs(
-    inputs: Iterable[StrPath], report: StrPath | None = None, table: StrPath | None = None
+    inputs: Sequence[StrPath], report: StrPath | None = None, table: StrPath | None = None
 ) -> None:
-    """Refuse, before the work is done, a name that would put one kind of file in the place of another."""
-    inputs = [path for path in inputs if os.path.exists(path)]  # noqa: PTH110 (a text may be too long for Path)
-    for output, what, suffixes in (report, "the report", (".html", ".htm")), (table, "the table", (".csv",)):
-        if output is None:
-            continue
-        path = Path(output)
-        if path.suffix.lower() not in suffixes:
-            raise HanbeolError(f"{path}: end the name of {what} with {suffixes[0]}")
-        if file := next((parent for parent in path.parents if os.path.isfile(parent)), None):  # noqa: PTH113
-            raise HanbeolError(f"cannot write {path}: {file} is a file, not a folder")
-        if path.is_dir() or (path.exists() and any(map(path.samefile, inputs))):
-            raise HanbeolError(
-                f"{path} is a folder or an input, and would be overwritten: choose another name"
-            )
+    for output, what in (report, "report"), (table, "table"):
+        if output is not None:
+            check_output(output, what, inputs)
 
 
 def _font(score: Score) -> dict[str, Any]:

@@ -34,10 +34,8 @@ class FontFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         try:
-            if path.stat().st_size > MOST_BYTES:
-                raise HanbeolError(f"{path} is over {MOST_BYTES // 10**6} MB, which is the limit for a font")
             self.data, self.source_names = (
-                _compiled_ufo(path) if path.is_dir() else (_plain(path.read_bytes()), set())
+                _compiled_ufo(path) if path.is_dir() else (_plain(font_bytes(path)), set())
             )
             """The names of all of a UFO's glyphs, those that it does not export too."""
             tables = self.tables()
@@ -47,8 +45,6 @@ class FontFile:
                 tables.reader[tag]
         except HanbeolError:
             raise
-        except OSError as error:
-            raise HanbeolError(f"cannot read {path}: {error.strerror or error}") from error
         except Exception as error:  # fontTools raises whatever its parser meets.
             raise HanbeolError(f"{path} is damaged, or is not a font: {error}") from error
         self.shaper = hb.Font(hb.Face(hb.Blob(self.data)))
@@ -113,6 +109,15 @@ class FontFile:
         raster.scale_factor = pitch, pitch
         raster.draw_glyph(self.shaper, self.glyph_ids[char])
         return raster.render()
+
+
+def font_bytes(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > MOST_BYTES:
+            raise HanbeolError(f"{path} is over {MOST_BYTES // 10**6} MB, which is the limit for a font")
+        return path.read_bytes()
+    except OSError as error:
+        raise HanbeolError(f"cannot read {path}: {error.strerror or error}") from error
 
 
 def _plain(data: bytes) -> bytes:

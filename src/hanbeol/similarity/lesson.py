@@ -27,7 +27,7 @@ from hanbeol.training.loop import Lesson, Run, train
 from hanbeol.training.muon import Muon
 from hanbeol.training.scanning import reweighed, scanned, sometimes
 
-STEPS, BATCH = 6000, 8
+STEPS = 6000
 RATE, TEMPERATURE = 0.01, 0.1
 # The share of the right answer that goes to the other style of the pair: for the look and the elements.
 KINSHIP = 0.2
@@ -119,7 +119,7 @@ def family_of(font: FontFile) -> str:
     return WEIGHT.sub("", (name or font.path.stem).lower())
 
 
-def train_embedder(fonts: Path, run: Run, batch: int = BATCH, size: Dimensions = Dimensions()) -> None:  # noqa: B008 (frozen)
+def train_embedder(fonts: Path, run: Run, batch: int, size: Dimensions = Dimensions()) -> None:  # noqa: B008 (frozen)
     """Label the fonts in a folder, train on them, and write the weights to `run.output`."""
     paths, prior = find_fonts(fonts), Prior.load()
     examples = read_fonts(paths, lambda font: (family_of(font), Examples.of(font, prior, run.seed)))

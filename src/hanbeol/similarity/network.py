@@ -14,7 +14,6 @@ from hanbeol.training.warping import places
 from hanbeol.training.weights import restored, save_weights
 
 KIND, VERSION = "font embedder", 1
-SHIPPED = Path(__file__).with_name("embedder.safetensors")
 
 # An element is seen in a square about its centre: of this side in the cell, and of this many pixels.
 WINDOW, CROP = 25.0, 24

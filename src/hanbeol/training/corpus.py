@@ -17,11 +17,11 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 
-def find_fonts(folder: Path) -> list[Path]:
+def find_fonts(folder: Path, may_be_empty: bool = False) -> list[Path]:
     """The fonts in and below a folder, in a fixed order."""
     found = (path for path in folder.rglob("*") if path.suffix.lower() in FONT_SUFFIXES)
     paths = sorted(path for path in found if not path.name.startswith("."))
-    if not paths:
+    if not paths and not may_be_empty:
         raise HanbeolError(f"{folder} is not a folder with fonts ({', '.join(FONT_SUFFIXES)}) in it")
     return paths
 

@@ -12,6 +12,7 @@ from hanbeol.files import StrPath, replacing
 from hanbeol.glyphs.glyph import Glyph
 from hanbeol.hangul import SYLLABLES
 from hanbeol.lettering import label_font, legible, wrapped
+from hanbeol.sampling import evenly
 
 FORMATS = (".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".bmp")
 WIDTH, MARGIN, TILE, MOST_TILES = 1400, 40, 66, 40
@@ -42,7 +43,7 @@ def _count(items: Sized, most: int) -> str:
 def _sections(syllables: str, doubtful: str) -> list[Section]:
     """A font that lacks some of the usual text shows its own syllables in its place."""
     lacking = dict.fromkeys(map(ord, set(SYLLABLES).difference(syllables)))
-    own = " ".join(syllables[:: -(-len(syllables) // MOST_OWN)])
+    own = " ".join(evenly(syllables, MOST_OWN))
     text = TEXT if TEXT.translate(lacking) == TEXT else own
     sections = [
         ("Text", [(text, size) for size in (48, 24, 16, 12)]),

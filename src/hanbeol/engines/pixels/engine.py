@@ -20,6 +20,7 @@ from hanbeol.engines.pixels.repair import repaired
 from hanbeol.errors import HanbeolError
 from hanbeol.glyphs.glyph import Glyph
 from hanbeol.planning import most_varied
+from hanbeol.sampling import evenly
 from hanbeol.threads import workers
 from hanbeol.timing import stage
 from hanbeol.training.loop import Run
@@ -67,7 +68,7 @@ class PixelEngine:
         chosen = most_varied("".join(sorted({glyph.char for glyph in references})), MOST_REFERENCES)
         # Sorted, so that the order of the files makes no difference.
         references = sorted((g for g in references if g.char in chosen), key=lambda glyph: glyph.char)
-        references = references[:: -(-len(references) // (2 * MOST_REFERENCES))]
+        references = evenly(references, 2 * MOST_REFERENCES)
         device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         painters = [model.painter.to(device) for model in self.models]
         with torch.inference_mode():

@@ -21,6 +21,7 @@ from hanbeol.engines.pixels.painter import Painter
 from hanbeol.engines.pixels.recipe import Recipe
 from hanbeol.glyphs.glyph import Glyph
 from hanbeol.hangul.shapes import covering
+from hanbeol.sampling import evenly
 from hanbeol.training.loop import Lesson
 from hanbeol.training.muon import Muon
 from hanbeol.typeface.design import Design
@@ -136,7 +137,7 @@ class PainterLesson(Lesson, Generic[AnyPainter]):
     def _trials(self) -> list[tuple[list[Glyph], Callable[[], Design], list[Glyph]]]:
         """References that cover the shapes of Hangul, and other glyphs to paint from them."""
         trials = []
-        for style in self.course.shown[:: -(-len(self.course.shown) // SHOWN_STYLES) or 1]:
+        for style in evenly(self.course.shown, SHOWN_STYLES):
             probes, rest = style.glyphs[-SHOWN_SYLLABLES:], style.glyphs[:-SHOWN_SYLLABLES] or style.glyphs
             chosen = covering(glyph.char for glyph in rest)
             probes = [probes[number % len(probes)] for number in range(SHOWN_SYLLABLES)]

@@ -1,0 +1,112 @@
+"""A quick look at every face of a font file: the members of a collection, or a variable font's instances.
+
+Pillow's FreeType draws them. It unpacks a WOFF2 file in 20 ms, where `FontFile` takes one or two seconds.
+"""
+
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from fontTools.ttLib import TTFont
+from PIL import ImageFont
+
+from hanbeol.errors import HanbeolError
+from hanbeol.glyphs.fonts import OVERSIZE, FontFile, font_bytes
+from hanbeol.glyphs.glyph import MARGIN, Glyph
+from hanbeol.hangul import is_syllable
+from hanbeol.sampling import evenly
+
+# In pixels.
+EM = 128
+# The largest pan-CJK collections have 45 members.
+MOST_FACES = 128
+# No font maps this, so it shows the mark of a missing character.
+UNMAPPED = "\U0010ffff"
+# The records of a family's name and style, the same as old programs group them, and the two names of a face.
+FAMILIES, STYLES, WHOLE_NAMES = (16, 1), (17, 2), (4, 6)
+KOREAN_NAME = re.compile(r"[가-힣]|\bKR?\b")
+
+
+@dataclass(frozen=True)
+class Face:
+    name: str
+    aliases: tuple[str, ...]
+    """In every language: its whole names."""
+    families: tuple[str, ...]
+    glyphs: list[Glyph]
+    """In pixels."""
+
+
+def read_faces(path: Path, chars: str, may_substitute: bool = True) -> list[Face]:
+    """The faces that have Hangul, drawing `chars`. One that lacks most of those may draw others instead.
+
+    A collection often has the same Hangul under several names. One is kept, a Korean one first.
+    """
+    data = FontFile(path).data if path.is_dir() else font_bytes(path)
+    try:
+        members = (_instances(path, data, index, chars, may_substitute) for index in range(_count(data)))
+        faces = [face for member in members for face in member]
+    except Exception as error:  # fontTools and Pillow raise whatever their parsers meet.
+        raise HanbeolError(f"{path} is damaged, or is not a font with outlines: {error}") from error
+    distinct = dict[bytes, Face]()
+    for face in sorted(faces, key=lambda face: not KOREAN_NAME.search(" ".join(face.aliases))):
+        distinct.setdefault(b"".join(glyph.pixels.tobytes() for glyph in face.glyphs), face)
+    return [face for face in distinct.values() if face.glyphs]
+
+
+def _count(data: bytes) -> int:
+    return min(int.from_bytes(data[8:12]), MOST_FACES) if data.startswith(b"ttcf") else 1
+
+
+def _instances(path: Path, data: bytes, index: int, chars: str, may_substitute: bool) -> Iterator[Face]:
+    tables = TTFont(io.BytesIO(data), fontNumber=index, lazy=True)
+    font = ImageFont.FreeTypeFont(io.BytesIO(data), EM, index, layout_engine=ImageFont.Layout.BASIC)
+    glyphs = _drawn(font, chars, path)
+    if may_substitute and 2 * len(glyphs) < len(chars):
+        chars = "".join(evenly([*filter(is_syllable, map(chr, _codes(tables)))], len(chars)))
+        glyphs = _drawn(font, chars, path)
+    if not glyphs:
+        return
+    families = _names(tables, FAMILIES) or (path.stem,)
+    if "fvar" not in tables or not tables["fvar"].instances:
+        styled = (f"{family} {style}" for family in families for style in _names(tables, STYLES)[:1])
+        name = tables["name"].getBestFullName() if "name" in tables else None
+        yield Face(name or path.stem, (*_names(tables, WHOLE_NAMES), *styled), families, glyphs)
+        return
+    for instance in tables["fvar"].instances[:MOST_FACES]:
+        font.set_variation_by_axes([instance.coordinates[axis.axisTag] for axis in tables["fvar"].axes])
+        style = tables["name"].getDebugName(instance.subfamilyNameID)
+        aliases = tuple(f"{family} {style}" for family in families)
+        yield Face(
+            f"{tables['name'].getBestFamilyName()} {style}", aliases, families, _drawn(font, chars, path)
+        )
+
+
+def _codes(tables: TTFont) -> list[int]:
+    # Without names of its own for the glyphs, fontTools would read the outlines to find some.
+    tables.setGlyphOrder([str(number) for number in range(tables["maxp"].numGlyphs)])
+    return sorted(tables.getBestCmap() or ())
+
+
+def _names(tables: TTFont, numbers: Sequence[int]) -> tuple[str, ...]:
+    records = tables["name"].names if "name" in tables else []
+    found = (each.toUnicode("replace") for number in numbers for each in records if each.nameID == number)
+    return tuple(dict.fromkeys(found))
+
+
+def _drawn(font: ImageFont.FreeTypeFont, chars: str, path: Path) -> list[Glyph]:
+    glyphs = []
+    for char in UNMAPPED + chars:
+        if np.abs(font.getbbox(char)).max() < OVERSIZE * EM:
+            mask, (left, top) = font.getmask2(char, "L", anchor="ls")
+            pixels = np.pad(np.frombuffer(bytes(mask), np.uint8).reshape(mask.size[::-1]), MARGIN)
+            glyphs.append(Glyph(char, pixels, (left - MARGIN, top - MARGIN), 1, path, str(path)))
+    # Syllables that look the same are placeholders.
+    users = Counter(glyph.pixels.tobytes() for glyph in glyphs)
+    return [
+        g for g in glyphs if g.char != UNMAPPED and users[g.pixels.tobytes()] == 1 and g.pixels.max() > 127
+    ]
