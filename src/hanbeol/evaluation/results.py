@@ -1,6 +1,6 @@
 """What `evaluate` returns, and its forms: plain data, a CSV file and a report."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -96,8 +96,9 @@ class Evaluation:
 
 
 def check_outputs(
-    inputs: Sequence[StrPath], report: StrPath | None = None, table: StrPath | None = None
+    inputs: Iterable[StrPath], report: StrPath | None = None, table: StrPath | None = None
 ) -> None:
+    inputs = list(inputs)
     for output, what in (report, "report"), (table, "table"):
         if output is not None:
             check_output(output, what, inputs)

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import cross_entropy, normalize
 
@@ -46,7 +47,7 @@ class EmbedderLesson(Lesson):
         """Each font with the name of its family. A batch has this many pairs."""
         super().__init__()
         self.embedder, self.store = Embedder(size), Store([examples for _, examples in fonts])
-        families, start = defaultdict(list), 0
+        families, start = defaultdict[str, list[list[NDArray[np.intp]]]](list), 0
         for family, examples in fonts:
             kinds = self.store.kinds[start : start + len(examples.boxes)].numpy()
             places = [np.argwhere(kinds == kind) + np.array([start, 0]) for kind in range(len(KINDS))]

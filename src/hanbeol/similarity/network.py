@@ -38,7 +38,8 @@ class Stages(nn.Module):
 
     def forward(self, features: Tensor) -> list[Tensor]:
         found = []
-        for halving, *blocks in self.stages:  # type: ignore[misc]
+        for stage in self.stages:
+            halving, *blocks = stage.children()
             features = halving(features)
             for block in blocks:
                 features = features + block(features)

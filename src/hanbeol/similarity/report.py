@@ -82,7 +82,7 @@ def _crops(glyphs: Sequence[Glyph], boxes: Sequence[Boxes], like: dict[str, Crop
         ]
         if found:
             *_, glyph, corners = max(found, key=lambda each: (each[:2], -each[3][0]))
-            x, y, zoom = *((corners[:2] + corners[2:]) / 2).tolist(), CELL / WINDOW
+            (x, y), zoom = ((corners[:2] + corners[2:]) / 2).tolist(), CELL / WINDOW
             close = glyph.moved(zoom, CELL / 2 - x * zoom, CELL / 2 - y * zoom)
             crops[kind.name] = Crop(glyph.char, _shown(close.cell(CROP_SIDE)))
     return crops

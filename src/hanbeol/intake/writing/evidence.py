@@ -43,7 +43,7 @@ def read_pictures(pictures: Sequence[Grey]) -> Readings:
 class Evidence:
     """Costs for each run. Those of the reader are infinite until the run is read."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: Layout, proportion: float = USUAL_PROPORTION) -> None:
         """Read the path that shape favours, and learn from it how long this hand's syllables are."""
         self.layout, self.runs = layout, layout.runs
         self.jamo = [
@@ -51,11 +51,11 @@ class Evidence:
         ]
         self.not_whole = np.full(len(self.runs.start), np.inf)
         proportions = self.runs.proportions(layout.vertical)
-        self.shape = self.runs.shape_cost(USUAL_PROPORTION, layout.vertical)
+        self.shape = self.runs.shape_cost(proportion, layout.vertical)
         for _ in range(2):
             self.path = self.runs.best_path(self.shape)
             self._read(self.path)
-            usual = np.median([*proportions[self.any_syllable < PLAIN], *[USUAL_PROPORTION] * 2])
+            usual = np.median([*proportions[self.any_syllable < PLAIN], *[proportion] * 2])
             self.shape = self.runs.shape_cost(float(usual), layout.vertical)
         # Otherwise a long run would be a cheap way to be rid of two unreadable characters at once.
         self.bulk = np.maximum(1, proportions / usual)

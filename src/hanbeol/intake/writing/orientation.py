@@ -1,12 +1,13 @@
 """Which way up a page is, and whether it is read in lines or in columns."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
 from hanbeol.intake.ink import resized
-from hanbeol.intake.writing.evidence import Evidence, read_pictures
+from hanbeol.intake.writing.evidence import USUAL_PROPORTION, Evidence, read_pictures
 from hanbeol.intake.writing.layout import lay_out
 from hanbeol.intake.writing.leaf import Leaf
 
@@ -22,12 +23,14 @@ ONLY_LINES = 0.45
 # How much likelier, as a logarithm for each letter, another way up must read.
 BETTER_TURNED = 1.0
 FEW = 4
+# The last resort is a hand of tall syllables: this many times the blots' size, and of this width to height.
+LARGER, TALL = (1.7, 2.5), 0.6
 
 
 def oriented(leaf: Leaf, syllables: str, direction: str) -> Evidence | None:
     """The way of reading the leaf that agrees best with the text's syllables, or with none, the likeliest."""
     best, most = None, (-1.0, 0.0)
-    for evidence in _ways(leaf, direction):
+    for evidence in _ways(leaf, direction, bool(syllables)):
         plain = evidence.plain_share()
         if syllables:
             share = _share_in(syllables, "".join(map(evidence.likeliest, evidence.path)))
@@ -50,7 +53,7 @@ def _share_in(text: str, reading: str) -> float:
     return found / max(1, min(len(reading), len(text)))
 
 
-def _ways(leaf: Leaf, direction: str) -> Iterator[Evidence]:
+def _ways(leaf: Leaf, direction: str, has_text: bool) -> Iterator[Evidence]:
     first, *others = _directions(leaf, direction)
     evidence = _read(leaf, first)
     if evidence is None:
@@ -61,14 +64,19 @@ def _ways(leaf: Leaf, direction: str) -> Iterator[Evidence]:
         turned = leaf.turned(quarters)
         ways = _directions(turned, direction) if quarters else others
         yield from filter(None, (_read(turned, vertical) for vertical in ways))
+    # Where no two jamo touch, the blots understate the letters, and the finals pass for a line of their own.
+    for larger in LARGER if has_text else ():
+        yield from filter(None, [_read(replace(leaf, size=larger * leaf.size), first, TALL)])
 
 
-def _read(leaf: Leaf, vertical: bool) -> Evidence | None:
+def _read(leaf: Leaf, vertical: bool, proportion: float = USUAL_PROPORTION) -> Evidence | None:
     """What looks like two-row notes may be letters in two halves, and then it reads better whole."""
     layouts = [lay_out(leaf, vertical)]
     if layouts[0] and any(pieces.line.note for pieces in layouts[0].runs.lines):
         layouts.append(lay_out(leaf, vertical, with_notes=False))
-    return max((Evidence(layout) for layout in layouts if layout), key=Evidence.plain_share, default=None)
+    return max(
+        (Evidence(layout, proportion) for layout in layouts if layout), key=Evidence.plain_share, default=None
+    )
 
 
 def _directions(leaf: Leaf, direction: str) -> list[bool]:
