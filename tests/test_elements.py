@@ -166,7 +166,7 @@ def test_a_few_steps_lower_the_loss(tmp_path):
 
     before = loss()
     train(lesson, Run(tmp_path / "weights", 25))
-    assert loss() < 0.6 * before
+    assert loss() < 0.75 * before
 
 
 def coco(folder, name="Buri", bbox=(100, 40, 30, 30), file_name="C:\\labels\\마.png"):

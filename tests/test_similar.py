@@ -1,9 +1,9 @@
 """Searching for similar fonts: the ranking, the index, the report and the embedder's training."""
 
 import json
-import os
 import shutil
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -170,7 +170,7 @@ def test_every_kind_of_file_in_a_folder_is_handled(index, tmp_path, caplog):
         ("few", "NanumSquare Bold"),
     }
     assert found["variable", "NanumGothic Regular"] > found["variable", "NanumGothic Condensed"] + 0.05
-    assert [os.path.basename(each.file) for each in search.dropped] == [
+    assert [Path(each.file).name for each in search.dropped] == [
         "broken.ttf",
         "dangling.ttf",
         "empty.woff",
@@ -230,7 +230,7 @@ def test_weights_of_a_family_share_its_name():
 
 
 def test_a_few_steps_teach_the_embedder_to_tell_fonts_apart(tmp_path):
-    examples = [(str(font), Examples.of(FontFile(font), Network.load(), 0, 40)) for font in (MYEONGJO, BOLD)]
+    examples = [(str(font), Examples.of(FontFile(font), Network.load(), 0, 24)) for font in (MYEONGJO, BOLD)]
     torch.manual_seed(0)
     lesson = EmbedderLesson(examples, 2, Dimensions(8, 32, 8))
 

@@ -60,7 +60,9 @@ def influences(accuracies: NDArray[np.float64]) -> NDArray[np.float64]:
 
 def as_weights(influence: NDArray[np.float64]) -> NDArray[np.float64]:
     """The paper's equation 5. Elements that do not differ all get the most."""
-    spread = np.ptp(influence.round(9))
+    # Sums in another order differ in their last places.
+    influence = influence.round(9)
+    spread = np.ptp(influence)
     shares = (influence - influence.min()) / spread if spread else np.ones_like(influence)
     return LIGHTEST + (HEAVIEST - LIGHTEST) * shares
 

@@ -30,6 +30,8 @@ from hanbeol.training.scanning import reweighed, scanned, sometimes
 
 STEPS = 6000
 RATE, TEMPERATURE = 0.01, 0.1
+# Each shows one kind of element. Few glyphs of many styles teach more than many of few.
+GLYPHS_A_VIEW = 2
 # The share of the right answer that goes to the other style of the pair: for the look and the elements.
 KINSHIP = 0.2
 # Standard deviations of the entries of a linear map: for a new style, and for a camera's view of one.
@@ -64,9 +66,10 @@ class EmbedderLesson(Lesson):
         return Muon.of(self.embedder, RATE)
 
     def losses(self, progress: float) -> dict[str, Tensor]:
-        ink, corners = self._views()
+        shown = torch.randperm(len(KINDS))[:GLYPHS_A_VIEW]
+        ink, corners = self._views(shown.tolist())
         shape, styles = ink.shape[:-2], 2 * self.batch
-        ink, kinds = ink.flatten(0, -3), torch.arange(len(KINDS), device=ink.device).expand(shape).flatten()
+        ink, kinds = ink.flatten(0, -3), shown.to(ink.device).expand(shape).flatten()
         corners = corners + JITTER * torch.randn_like(corners[:, :2]).repeat(1, 2)
         look, skeleton = self.embedder.glyphs(ink).unflatten(0, shape).unbind(-2)
         elements = self.embedder.elements(cropped(ink, corners), kinds).unflatten(0, shape)
@@ -78,7 +81,7 @@ class EmbedderLesson(Lesson):
             "elements": _mistaken(elements, elements, same.lerp(akin, KINSHIP)),
         }
 
-    def _views(self) -> tuple[Tensor, Tensor]:
+    def _views(self, kinds: list[int]) -> tuple[Tensor, Tensor]:
         """Ink [styles, 2 views, kinds, side, side], and for each glyph the box of its kind of element."""
         rng, device = np.random.default_rng(int(torch.randint(2**62, ()))), self.store.kinds.device
         fonts, is_copy = [], []
@@ -87,7 +90,7 @@ class EmbedderLesson(Lesson):
             first, second = np.resize(rng.permutation(len(members)), 2)
             fonts += [members[first], members[second]]
             is_copy += [False, bool(first == second)]
-        places = np.array([[own[rng.integers(len(own), size=2)] for own in font] for font in fonts])
+        places = np.array([[rng.choice(font[kind], 2) for kind in kinds] for font in fonts])
         rows, columns = torch.from_numpy(places).transpose(1, 2).flatten(0, 2).to(device).unbind(1)
 
         restyling = (
@@ -95,7 +98,7 @@ class EmbedderLesson(Lesson):
         )
         viewing = VIEWING * torch.randn(self.batch, 2, 2, 1, 2, 2)
         linear = (torch.eye(2) + restyling + viewing) * (SIZE * torch.randn(self.batch, 2, 2, 1, 1, 1)).exp()
-        linear = linear.expand(-1, -1, -1, len(KINDS), -1, -1).flatten(0, 3).to(device)
+        linear = linear.expand(-1, -1, -1, len(kinds), -1, -1).flatten(0, 3).to(device)
         ink, corners = self.store.posed(rows, linear, SHIFT * torch.randn(len(rows), 2, device=device))
         ink = ink.unflatten(0, (len(fonts), -1))
         ink = torch.where(torch.tensor(is_copy, device=device).view(-1, 1, 1, 1), reweighed(ink), ink)

@@ -41,7 +41,8 @@ def reweighed(ink: Tensor) -> Tensor:
 
 def _edged(soft: Tensor, level: Tensor, ramp: Tensor, noise: Tensor | float) -> Tensor:
     # The mean of a high power is the darkness of a typical stroke's middle, not that of the joints.
-    pen = (soft**7).sum((1, 2, 3), keepdim=True) / ((soft**6).sum((1, 2, 3), keepdim=True) + 1e-6) + 1e-3
+    weights = (soft**3).square()
+    pen = (soft * weights).sum((1, 2, 3), keepdim=True) / (weights.sum((1, 2, 3), keepdim=True) + 1e-6) + 1e-3
     return ((soft / pen + noise - level) / ramp + 0.5).clamp(0, 1) * (soft > BARE * pen)
 
 
