@@ -110,6 +110,8 @@ def test_the_command_takes_a_survey_for_each_size(tmp_path, index):
         ("유사도 설문,,\n설문, 41명\n\n" + SURVEY.replace("\n", "\r\n,,\r\n"), "utf-8-sig"),
         ("".join(f",{line}\n" for line in SURVEY.splitlines()), "utf-8"),
         (SURVEY.replace("font", ""), "utf-8"),
+        (SURVEY.replace("\n", ",note\n").replace("\n", "\n,(점),(점),\n", 1), "utf-8"),
+        ("\n".join(",".join(np.roll(line.split(","), -1)) for line in SURVEY.splitlines()), "utf-8"),
     ],
 )
 def test_a_survey_reads_the_same_as_people_save_it(tmp_path, text, encoding):
