@@ -13,6 +13,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from itertools import product
 from pathlib import Path
 
 import cv2
@@ -100,43 +101,59 @@ def timed(fonts: list[Path], among: Path, folder: Path) -> None:
         print(f"{name}: {np.median([seconds(*arguments) for _ in range(3)]):.2f} s")
 
 
+def measured(
+    fonts: list[Path], trials: int, entries: list[Entry], family: dict[str, str], index: Index, folder: Path
+) -> None:
+    def pictures(fonts: list[Path], trials: int) -> list[tuple[str, Description | None]]:
+        def one(font: Path, trial: int) -> tuple[str, Description | None]:
+            return font.stem, described(*pictured(font, trial, folder), index)
+
+        with workers() as pool:
+            return list(pool.map(one, *zip(*product(fonts, range(trials)), strict=True)))
+
+    def has_kin(own: str, found: list[str]) -> bool:
+        """The font itself takes one of the three places."""
+        return any(name != own and family[name] == family[own] for name in found[:3])
+
+    sizes = Counter(family[entry.path.stem] for entry in entries)
+    kindred = [entry for entry in entries if sizes[family[entry.path.stem]] > 1]
+    _ = index.describer
+    queries = pictures(fonts, trials)
+    of_kindred = (
+        [(each.path.stem, each.description) for each in kindred],
+        pictures([e.path for e in kindred], 1),
+    )
+    print(f"{len(queries)} pictures, {len(entries)} fonts, of which {len(kindred)} have another weight")
+    print("| features | first | in the first five | another weight in three: of a font | of a picture |")
+    for features in ELEMENT_SHARES:
+        orders = [(name, order(query, entries, features)) for name, query in queries]
+        shares = [np.mean([name in found[:count] for name, found in orders]) for count in (1, 5)]
+        shares += [
+            np.mean([has_kin(name, order(query, entries, features)) for name, query in each])
+            for each in of_kindred
+        ]
+        print(f"| {features} | {' | '.join(f'{share:.1%}' for share in shares)} |")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("fonts", type=Path, nargs="+")
     parser.add_argument("--among", type=Path, required=True)
     parser.add_argument("--manifest", type=Path, required=True)
     parser.add_argument("--trials", type=int, default=10, help="pictures of each font")
+    parser.add_argument("--cache", type=Path, help="keep the index here")
     parser.add_argument("--time", action="store_true", help="only time the command")
     options = parser.parse_args()
     logging.disable(logging.WARNING)
-    with tempfile.TemporaryDirectory() as folder:
-        if options.time:
-            return timed(options.fonts, options.among, Path(folder))
-        index = Index()
-        entries, _ = index.entries(fonts_among([options.among]))
-        trials = [(font, trial) for font in options.fonts for trial in range(options.trials)]
-        _ = index.describer
-        with workers() as pool:
-            queries = list(pool.map(lambda each: described(*pictured(*each, Path(folder)), index), trials))
     with options.manifest.open(encoding="utf-8") as file:
         family = {Path(row["file"]).stem: row["family"] for row in csv.DictReader(file)}
-    sizes = Counter(family[entry.path.stem] for entry in entries)
-    kindred = [entry for entry in entries if sizes[family[entry.path.stem]] > 1]
-    print(f"{len(trials)} pictures, {len(entries)} fonts, of which {len(kindred)} have another weight")
-    print("| features | first | in the first five | another weight in the first three |")
-    for features in ELEMENT_SHARES:
-        orders = [
-            (font.stem, order(query, entries, features))
-            for (font, _), query in zip(trials, queries, strict=True)
-        ]
-        first, five = (np.mean([name in found[:count] for name, found in orders]) for count in (1, 5))
-        # The font itself takes one of the three places.
-        nearest = {entry.path.stem: order(entry.description, entries, features)[:3] for entry in kindred}
-        kin = np.mean(
-            [any(n != own and family[n] == family[own] for n in near) for own, near in nearest.items()]
-        )
-        print(f"| {features} | {first:.1%} | {five:.1%} | {kin:.1%} |")
-    return None
+    with tempfile.TemporaryDirectory() as folder:
+        if options.time:
+            timed(options.fonts, options.among, Path(folder))
+        else:
+            index = Index(options.cache or folder)
+            entries, _ = index.entries(fonts_among([options.among]))
+            measured(options.fonts, options.trials, entries, family, index, Path(folder))
 
 
 if __name__ == "__main__":

@@ -29,7 +29,8 @@ from hanbeol.engines.strokes.network import Network
 from hanbeol.glyphs.fonts import FontFile
 from hanbeol.glyphs.frame import align
 from hanbeol.glyphs.glyph import CELL
-from hanbeol.hangul import KS_X_1001, SYLLABLES, layout
+from hanbeol.hangul import KS_X_1001, SYLLABLES, jamo, layout
+from hanbeol.hangul.coverage import HALVES
 from hanbeol.training.loop import Run, train
 from hanbeol.training.scanning import reweighed, scanned
 
@@ -64,8 +65,10 @@ def test_the_probes_are_common_and_show_every_layout_and_element():
 
 
 @given(st.sampled_from(SYLLABLES))
-def test_no_element_is_listed_twice(char):
-    assert len(set(sites(char))) == len(list(sites(char)))
+def test_each_closed_consonant_has_its_elements(char):
+    spelled, own = "".join(HALVES.get(letter, letter) for letter in jamo(char)), Counter(names(char))
+    assert (own["sangtu"], own["dadhim"]) == (spelled.count("ㅇ"), spelled.count("ㅁ"))
+    assert own["dolchul"] == spelled.count("ㅁ") + spelled.count("ㅂ")
 
 
 def test_every_programmatic_box_is_centred_near_ink():
@@ -111,6 +114,26 @@ def test_a_picture_of_one_syllable_or_of_a_line_needs_no_text(tmp_path):
         found = hanbeol.elements(tmp_path / "line.png", text)
         assert all(found.counts.values())
         assert [shown.box.left // 94 for shown in found.syllables] == [0, 1, 2, 3, 4]
+
+
+def test_a_line_is_never_taken_for_one_syllable_and_latin_for_none(tmp_path):
+    def line(name, text):
+        image = Image.new("L", (620, 160), 255)
+        ImageDraw.Draw(image).text((40, 40), text, font=face(GOTHIC, 70), fill=0)
+        image.save(tmp_path / name)
+        return tmp_path / name
+
+    assert len(hanbeol.elements(line("cafe.png", "가마아하송")).syllables) == 5
+    (shown,) = hanbeol.elements(line("sale.png", "Best 봄 Sale"), "Best 봄 Sale").syllables
+    assert shown.box.side < 80
+    with pytest.raises(HanbeolError, match="no Hangul syllable"):
+        hanbeol.elements(line("hello.png", "Hello World"))
+
+
+def test_oddly_named_glyphs_are_read(tmp_path):
+    for name, char in {"가 copy.png": "가", "아.png": "아", "IMG_1.png": "하"}.items():
+        picture(GOTHIC, char).save(tmp_path / name)
+    assert {shown.glyph.char for shown in hanbeol.elements(tmp_path).syllables} == set("가아하")
 
 
 def test_the_command_writes_a_picture_and_json(tmp_path):

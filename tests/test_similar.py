@@ -25,9 +25,10 @@ from hanbeol.anatomy.specimen import PROBES
 from hanbeol.engines.strokes.network import Network
 from hanbeol.glyphs.faces import read_faces
 from hanbeol.glyphs.fonts import FontFile
+from hanbeol.hangul import KS_X_1001
 from hanbeol.similarity.describing import Describer
 from hanbeol.similarity.description import PARTS, scores
-from hanbeol.similarity.index import Index
+from hanbeol.similarity.index import Index, fonts_among
 from hanbeol.similarity.lesson import EmbedderLesson, family_of
 from hanbeol.similarity.network import Dimensions
 from hanbeol.similarity.weighting import PAPER
@@ -134,7 +135,7 @@ def variable_font():
     """Its second master is the first, made narrower."""
     space = DesignSpaceDocument()
     space.addAxis(AxisDescriptor(tag="wdth", name="Width", minimum=70, default=100, maximum=100))
-    for width, style in (100, "Regular"), (70, "Condensed"):
+    for width, style in (70, "Condensed"), (100, "Regular"):
         master = partial_font(GOTHIC, PROBES)
         for tag in {"GSUB", "GPOS", "GDEF", "fpgm", "prep", "cvt ", "vhea", "vmtx"} & set(master.keys()):
             del master[tag]
@@ -175,9 +176,29 @@ def test_every_kind_of_file_in_a_folder_is_handled(index, tmp_path, caplog):
         "dangling.ttf",
         "empty.woff",
     ]
+    assert read_faces(tmp_path / "variable.ttf", "가")[0].name == "NanumGothic Regular"
+    search.save(tmp_path / "report.html")
     assert "broken.ttf is damaged" in caplog.text
     with pytest.raises(HanbeolError, match="no font with Hangul"):
         hanbeol.similar(GOTHIC, tmp_path / "latin.otf", index=index)
+
+
+def test_a_font_in_the_making_shows_what_it_has_drawn(tmp_path):
+    font, drawn = partial_font(GOTHIC, "".join(KS_X_1001[::4]) + "가"), set(KS_X_1001[4::200]) | {"가"}
+    for code, name in font.getBestCmap().items():
+        if chr(code) not in drawn:
+            font["glyf"][name] = type(font["glyf"][name])()
+    font.save(tmp_path / "draft.ttf")
+    assert {glyph.char for glyph in read_faces(tmp_path / "draft.ttf", PROBES)[0].glyphs} == drawn
+
+
+def test_faces_with_the_same_hangul_keep_all_their_names(tmp_path):
+    collection = TTCollection()
+    collection.fonts = [partial_font(GOTHIC, "가나") for _ in range(2)]
+    collection.fonts[1]["name"].setName("고딕체", 4, 3, 1, 0x412)
+    collection.save(tmp_path / "two.ttc")
+    (both,) = read_faces(tmp_path / "two.ttc", "가나")
+    assert {"나눔고딕", "고딕체"} <= set(both.aliases)
 
 
 def test_the_quick_drawing_has_the_shapes_of_the_exact_one():
@@ -186,9 +207,7 @@ def test_the_quick_drawing_has_the_shapes_of_the_exact_one():
 
 
 def test_without_folders_the_installed_fonts_are_searched(fonts, index, monkeypatch):
-    assert NANUM.is_relative_to(
-        *[f for f in hanbeol.similarity.index.font_folders() if f in NANUM.parents][:1]
-    )
+    assert GOTHIC in fonts_among([])
     monkeypatch.setattr("hanbeol.similarity.index.font_folders", lambda: [fonts, fonts])
     assert hanbeol.similar(GOTHIC, index=index).searched == len(FILES)
 

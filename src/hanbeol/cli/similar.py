@@ -34,7 +34,7 @@ def elements(
     detector: Detector = None,
     as_json: AsJson = False,
 ) -> None:
-    """Find the eight stroke elements: buri, sangtu, kkokjijum, kkeokim, bbichim, gaji, dolchul, dadhim."""
+    """Box the places of the eight stroke elements, whether a font has a serif there or not."""
     from hanbeol.anatomy import finding
 
     if output:
@@ -46,7 +46,7 @@ def elements(
         print(json.dumps(found.as_dict() | {"output": output and str(output)}))
         return
     counts = ", ".join(f"{count} {name}" for name, count in found.counts.items())
-    print(f"In {len(found.syllables)} syllables: {counts}.")
+    print(f"In {len(found.syllables)} syllables, the places of {counts}.")
     print(f"Wrote {output}" if output else "To see them, add -o picture.png")
 
 

@@ -7,7 +7,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +28,8 @@ MOST_FACES = 128
 UNMAPPED = "\U0010ffff"
 # The records of a family's name and style, the same as old programs group them, and the two names of a face.
 FAMILIES, STYLES, WHOLE_NAMES = (16, 1), (17, 2), (4, 6)
+# Of a variable font, the instance nearest to this comes first. Its default may be the thinnest.
+REGULAR = {"wght": 400, "wdth": 100}
 KOREAN_NAME = re.compile(r"[가-힣]|\bKR?\b")
 
 
@@ -44,7 +46,7 @@ class Face:
 def read_faces(path: Path, chars: str, may_substitute: bool = True) -> list[Face]:
     """The faces that have Hangul, drawing `chars`. One that lacks most of those may draw others instead.
 
-    A collection often has the same Hangul under several names. One is kept, a Korean one first.
+    A collection often has the same Hangul under several names. Those are one face, named in Korean.
     """
     data = FontFile(path).data if path.is_dir() else font_bytes(path)
     try:
@@ -54,7 +56,10 @@ def read_faces(path: Path, chars: str, may_substitute: bool = True) -> list[Face
         raise HanbeolError(f"{path} is damaged, or is not a font with outlines: {error}") from error
     distinct = dict[bytes, Face]()
     for face in sorted(faces, key=lambda face: not KOREAN_NAME.search(" ".join(face.aliases))):
-        distinct.setdefault(b"".join(glyph.pixels.tobytes() for glyph in face.glyphs), face)
+        first = distinct.setdefault(look := b"".join(glyph.pixels.tobytes() for glyph in face.glyphs), face)
+        if first is not face:
+            aliases, families = first.aliases + face.aliases, first.families + face.families
+            distinct[look] = replace(first, aliases=aliases, families=families)
     return [face for face in distinct.values() if face.glyphs]
 
 
@@ -67,8 +72,7 @@ def _instances(path: Path, data: bytes, index: int, chars: str, may_substitute: 
     font = ImageFont.FreeTypeFont(io.BytesIO(data), EM, index, layout_engine=ImageFont.Layout.BASIC)
     glyphs = _drawn(font, chars, path)
     if may_substitute and 2 * len(glyphs) < len(chars):
-        chars = "".join(evenly([*filter(is_syllable, map(chr, _codes(tables)))], len(chars)))
-        glyphs = _drawn(font, chars, path)
+        glyphs += _substitutes(font, tables, chars, path)[: len(chars) - len(glyphs)]
     if not glyphs:
         return
     families = _names(tables, FAMILIES) or (path.stem,)
@@ -77,19 +81,24 @@ def _instances(path: Path, data: bytes, index: int, chars: str, may_substitute: 
         name = tables["name"].getBestFullName() if "name" in tables else None
         yield Face(name or path.stem, (*_names(tables, WHOLE_NAMES), *styled), families, glyphs)
         return
-    for instance in tables["fvar"].instances[:MOST_FACES]:
-        font.set_variation_by_axes([instance.coordinates[axis.axisTag] for axis in tables["fvar"].axes])
-        style = tables["name"].getDebugName(instance.subfamilyNameID)
+    axes, names, chars = tables["fvar"].axes, tables["name"], "".join(glyph.char for glyph in glyphs)
+    regular = {axis.axisTag: axis.defaultValue for axis in axes} | REGULAR
+    for instance in sorted(
+        tables["fvar"].instances[:MOST_FACES],
+        key=lambda each: sum(abs(value - regular[tag]) for tag, value in each.coordinates.items()),
+    ):
+        font.set_variation_by_axes([instance.coordinates[axis.axisTag] for axis in axes])
+        style = names.getDebugName(instance.subfamilyNameID)
         aliases = tuple(f"{family} {style}" for family in families)
-        yield Face(
-            f"{tables['name'].getBestFamilyName()} {style}", aliases, families, _drawn(font, chars, path)
-        )
+        yield Face(f"{names.getBestFamilyName()} {style}", aliases, families, _drawn(font, chars, path))
 
 
-def _codes(tables: TTFont) -> list[int]:
+def _substitutes(font: ImageFont.FreeTypeFont, tables: TTFont, tried: str, path: Path) -> Sequence[Glyph]:
+    """Other syllables, from all over the alphabet. A font in the making maps many that are still blank."""
     # Without names of its own for the glyphs, fontTools would read the outlines to find some.
     tables.setGlyphOrder([str(number) for number in range(tables["maxp"].numGlyphs)])
-    return sorted(tables.getBestCmap() or ())
+    mapped = [char for char in map(chr, sorted(tables.getBestCmap() or ())) if is_syllable(char)]
+    return evenly(_drawn(font, "".join(char for char in mapped if char not in tried), path), len(tried))
 
 
 def _names(tables: TTFont, numbers: Sequence[int]) -> tuple[str, ...]:

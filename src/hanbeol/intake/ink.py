@@ -50,7 +50,7 @@ def refuse_unusable(page: Page, seen: Survey | None = None) -> None:
     if marks.any() and _edge_width(seen.dark, marks) > WIDEST_EDGE * letter_size(marks):
         raise HanbeolError(
             f"{page.name} is too blurred to use: photograph it again, holding the camera still "
-            "and tapping the writing to focus on it"
+            "and tapping the writing to focus on it. For a screenshot, zoom in first"
         )
 
 

@@ -5,6 +5,7 @@ import hashlib
 import json
 import os
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -69,8 +70,9 @@ class Index:
                 except OSError as error:
                     records[path] = {"fault": f"cannot read {path}: {error.strerror}"}
                     continue
-                if record := known.get(path.resolve(), stamps[path]):
-                    records[path] = json.loads(record)
+                # One that is missing or damaged is made anew.
+                with suppress(ValueError):
+                    records[path] = json.loads(known.get(path.resolve(), stamps[path]) or "")
             if new := [path for path in paths if path not in records]:
                 for path, found in zip(new, self._records(new), strict=True):
                     records[path] = found
@@ -83,8 +85,7 @@ class Index:
 
     def _records(self, paths: list[Path]) -> Iterable[dict[str, Any]]:
         # Faults and fonts without Hangul are often all that is new, and they need no network.
-        first = next((row for row, path in enumerate(paths) if _has_hangul(path)), None)
-        if first is None:
+        if not any(map(_has_hangul, paths)):
             yield from map(self._record, paths)
             return
         from hanbeol.threads import workers
@@ -139,7 +140,7 @@ def fonts_among(places: Sequence[StrPath]) -> list[Path]:
 
 def _has_hangul(path: Path) -> bool:
     try:
-        return bool(read_faces(path, PROBES[:1]))
+        return bool(read_faces(path, PROBES))
     except HanbeolError:
         return False
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from hanbeol.anatomy.boxes import Boxes
 from hanbeol.anatomy.kinds import KINDS
 from hanbeol.anatomy.specimen import PROBES
+from hanbeol.errors import HanbeolError
 from hanbeol.files import StrPath
 from hanbeol.glyphs.faces import read_faces
 from hanbeol.glyphs.frame import align
@@ -49,6 +50,8 @@ def write_report(search: "Search", path: StrPath) -> None:
 
     def row(match: "Match") -> Row:
         faces = read_faces(match.path, chars)
+        if not faces:
+            raise HanbeolError(f"{match.path} has changed since the search: search again")
         glyphs = align(next((face for face in faces if face.name == match.name), faces[0]).glyphs)
         by_char = {glyph.char: glyph for glyph in glyphs}
         shown = [by_char[char] for char in spelled if char in by_char] or glyphs[:SPECIMEN]
