@@ -18,7 +18,7 @@ from hanbeol.training.muon import Muon
 from hanbeol.training.scanning import reweighed, scanned, sometimes
 from hanbeol.training.weights import digest
 
-STEPS = 6000
+STEPS = 3000
 RATE = 0.008
 # Weights that have been trained before go on at this share of the rate.
 TUNING_RATE = 0.25
