@@ -118,7 +118,7 @@ def embedder(
     fonts: Fonts,
     output: Output = Path("embedder.safetensors"),
     steps: Steps = None,
-    batch: Annotated[int, _batch("families")] = 8,
+    batch: Annotated[int, _batch("families")] = 24,
     seed: Seed = 0,
     device: Device = Device.AUTO,
     precision: Precision = Precision.AUTO,

@@ -42,7 +42,9 @@ class Describer:
         """From aligned syllables."""
         cells = pictures(glyphs)
         ink, boxes = torch.from_numpy(cells) / 255, detect(cells, [g.char for g in glyphs], self.detector)
-        whole = torch.cat([self.embedder.glyphs(batch) for batch in ink.split(GLYPHS_AT_ONCE)]).sum(0)
+        whole = self.embedder.overall(
+            torch.cat([self.embedder.glyphs(batch) for batch in ink.split(GLYPHS_AT_ONCE)])
+        )
         corners, kinds, _ = (torch.from_numpy(np.concatenate(each)) for each in zip(*boxes, strict=True))
         owners = torch.arange(len(ink)).repeat_interleave(torch.tensor([len(own.kinds) for own in boxes]))
         sums = torch.zeros(len(KINDS), whole.shape[1])

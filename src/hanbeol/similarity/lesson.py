@@ -23,15 +23,18 @@ from hanbeol.engines.strokes.network import Network as Prior
 from hanbeol.errors import HanbeolError
 from hanbeol.glyphs.fonts import FontFile
 from hanbeol.similarity.network import Dimensions, Embedder, cropped
+from hanbeol.similarity.whitening import fit_whitening
 from hanbeol.training.corpus import find_fonts, fingerprint, read_fonts
 from hanbeol.training.loop import Lesson, Run, train
 from hanbeol.training.muon import Muon
 from hanbeol.training.scanning import reweighed, scanned, sometimes
 
-STEPS = 6000
+STEPS = 2400
 RATE, TEMPERATURE = 0.01, 0.1
 # Each shows one kind of element. Few glyphs of many styles teach more than many of few.
 GLYPHS_A_VIEW = 2
+# Of drawing a family of one, two or more weights. The large ones are text faces, which differ least.
+ODDS = (1, 5, 10)
 # The share of the right answer that goes to the other style of the pair: for the look and the elements.
 KINSHIP = 0.2
 # Standard deviations of the entries of a linear map: for a new style, and for a camera's view of one.
@@ -85,7 +88,8 @@ class EmbedderLesson(Lesson):
         """Ink [styles, 2 views, kinds, side, side], and for each glyph the box of its kind of element."""
         rng, device = np.random.default_rng(int(torch.randint(2**62, ()))), self.store.kinds.device
         fonts, is_copy = [], []
-        for family in rng.choice(len(self.families), self.batch, replace=False):
+        odds = np.array([ODDS[: len(members)][-1] for members in self.families])
+        for family in rng.choice(len(self.families), self.batch, replace=False, p=odds / odds.sum()):
             members = self.families[family]
             first, second = np.resize(rng.permutation(len(members)), 2)
             fonts += [members[first], members[second]]
@@ -131,5 +135,6 @@ def train_embedder(fonts: Path, run: Run, batch: int, size: Dimensions = Dimensi
     lesson = EmbedderLesson(examples, batch, size)
     lesson.fingerprint += fingerprint(paths)
     train(lesson, run)
+    fit_whitening(lesson.embedder, examples)
     lesson.embedder.save(run.output)
     run.checkpoint.unlink(missing_ok=True)

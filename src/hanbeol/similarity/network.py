@@ -21,7 +21,7 @@ WINDOW, CROP = 25.0, 24
 
 @dataclass(frozen=True)
 class Dimensions:
-    width: int = 48
+    width: int = 32
     hidden: int = 320
     vector: int = 96
 
@@ -50,6 +50,11 @@ class Stages(nn.Module):
 class Embedder(nn.Module):
     """Every vector has the length 1."""
 
+    centre: Tensor
+    """[vector]: the mean skeleton of the corpus."""
+    whitening: Tensor
+    """[vector, vector]: shrinks the ways in which the skeletons of one family differ."""
+
     def __init__(self, size: Dimensions) -> None:
         super().__init__()
         self.size, width = size, size.width
@@ -63,6 +68,8 @@ class Embedder(nn.Module):
             nn.Flatten(),
             _head(18 * width, size.hidden, len(KINDS) * size.vector),
         )
+        self.register_buffer("centre", torch.zeros(size.vector))
+        self.register_buffer("whitening", torch.eye(size.vector))
         self.to(memory_format=torch.channels_last)
 
     def glyphs(self, ink: Tensor) -> Tensor:
@@ -70,6 +77,11 @@ class Embedder(nn.Module):
         levels = self.glyph(ink[..., None].permute(0, 3, 1, 2))
         vectors = self.glyph_head(torch.cat([level.mean((2, 3)) for level in levels], 1))
         return normalize(vectors.unflatten(1, (2, -1)).float(), dim=-1)
+
+    def overall(self, vectors: Tensor) -> Tensor:
+        """[2, vector]: the look and the skeleton of a style, from those of its glyphs."""
+        look, skeleton = normalize(vectors.mean(0), dim=-1)
+        return normalize(torch.stack([look, (skeleton - self.centre) @ self.whitening]), dim=-1)
 
     def elements(self, crops: Tensor, kinds: Tensor) -> Tensor:
         """[count, vector]"""
