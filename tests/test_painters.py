@@ -125,7 +125,7 @@ def test_factorised_features_are_a_sum_of_products_of_factors():
 
 
 def test_a_region_is_a_jamo_of_its_layout():
-    regions = StructureAttention(VqDimensions(side=64)).regions
+    regions = StructureAttention(VqDimensions()).regions
     assert [len(layout.unique(dim=0)) for layout in regions] == [2, 2, 2, 3, 3, 3]
     top_left, top_right, bottom_left = 2 * 8 + 2, 2 * 8 + 5, 6 * 8 + 2
     assert [regions[0, top_left, cell] > 0 for cell in (top_right, bottom_left)] == [False, True]

@@ -51,7 +51,7 @@ SIMPLE_JAMO = sorted(set("".join(SPELLINGS)))
 
 @dataclass(frozen=True)
 class DiffDimensions(Dimensions):
-    width: int = 36
+    width: int = 32
     multiples: Sequence[int] = (1, 2, 3)
     """Of the width, at each level of the U-Net."""
     blocks: int = 1

@@ -59,7 +59,7 @@ COMMITMENT = 0.25
 class VqDimensions(Dimensions):
     codes: int = 1024
     code_width: int = 4
-    codec_width: int = 48
+    codec_width: int = 32
     codec_blocks: int = 1
     """In each half of the VQGAN."""
     layers: int = 3

@@ -17,8 +17,8 @@ GROUPS = 4
 
 @dataclass(frozen=True)
 class Dimensions:
-    side: int = 80
-    width: int = 64
+    side: int = 64
+    width: int = 48
     """The channels of the fine features."""
     is_folded: bool = True
     """Then nothing is computed at the picture's own resolution, where most of the time would go."""

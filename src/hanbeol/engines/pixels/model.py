@@ -24,8 +24,6 @@ SHIPPED = Path(__file__).with_name("weights")
 SYLLABLES_A_FONT = 1200
 # Fine-tuning learns at this share of the rate of training, so that a few glyphs do not undo a corpus.
 TUNING_RATE = 0.1
-# Its batches are that one style, varied in this many ways.
-TUNING_BATCH = 3
 
 
 class Preset(NamedTuple):
@@ -98,7 +96,7 @@ class Trained:
 
     def finetune(self, references: Sequence[Glyph], run: Run) -> None:
         """Go on training, on these aligned glyphs alone. The run's checkpoint is left for a resumption."""
-        recipe = replace(self.recipe, rate=TUNING_RATE * self.recipe.rate, styles=TUNING_BATCH)
+        recipe = replace(self.recipe, rate=TUNING_RATE * self.recipe.rate)
         self._learn(Course(recipe, [Style(references)], "references", is_new=False), run)
 
     def save(self, path: Path) -> None:
