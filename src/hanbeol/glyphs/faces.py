@@ -48,10 +48,13 @@ def read_faces(path: Path, chars: str, may_substitute: bool = True) -> list[Face
 
     A collection often has the same Hangul under several names. Those are one face, named in Korean.
     """
-    data = FontFile(path).data if path.is_dir() else font_bytes(path)
+    data, faces = FontFile(path).data if path.is_dir() else font_bytes(path), list[Face]()
     try:
-        members = (_instances(path, data, index, chars, may_substitute) for index in range(_count(data)))
-        faces = [face for member in members for face in member]
+        for index in range(_count(data)):
+            font = ImageFont.FreeTypeFont(io.BytesIO(data), EM, index, layout_engine=ImageFont.Layout.BASIC)
+            # Unless it is closed, it holds the file's bytes until the next garbage collection.
+            with TTFont(io.BytesIO(data), fontNumber=index, lazy=True) as tables:
+                faces += _instances(font, tables, path, chars, may_substitute)
     except Exception as error:  # fontTools and Pillow raise whatever their parsers meet.
         raise HanbeolError(f"{path} is damaged, or is not a font with outlines: {error}") from error
     distinct = dict[bytes, Face]()
@@ -67,9 +70,9 @@ def _count(data: bytes) -> int:
     return min(int.from_bytes(data[8:12]), MOST_FACES) if data.startswith(b"ttcf") else 1
 
 
-def _instances(path: Path, data: bytes, index: int, chars: str, may_substitute: bool) -> Iterator[Face]:
-    tables = TTFont(io.BytesIO(data), fontNumber=index, lazy=True)
-    font = ImageFont.FreeTypeFont(io.BytesIO(data), EM, index, layout_engine=ImageFont.Layout.BASIC)
+def _instances(
+    font: ImageFont.FreeTypeFont, tables: TTFont, path: Path, chars: str, may_substitute: bool
+) -> Iterator[Face]:
     glyphs = _drawn(font, chars, path)
     if may_substitute and 2 * len(glyphs) < len(chars):
         glyphs += _substitutes(font, tables, chars, path)[: len(chars) - len(glyphs)]

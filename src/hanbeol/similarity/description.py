@@ -12,10 +12,12 @@ Floats = NDArray[np.float32]
 Features = Literal["elements", "glyphs", "both"]
 
 # What is compared of whole glyphs, with its share. The first two are vectors, and the others are measured.
-GLYPH_SHARES = {"look": 0.45, "skeleton": 0.45, "thickness": 0.05, "spacing": 0.05}
+GLYPH_SHARES = {"look": 0.28, "skeleton": 0.68, "thickness": 0.02, "spacing": 0.02}
 PARTS = (*NAMES, *GLYPH_SHARES)
 # The share of a score that the elements have.
-ELEMENT_SHARES: dict[Features, float] = {"elements": 1.0, "glyphs": 0.0, "both": 0.35}
+ELEMENT_SHARES: dict[Features, float] = {"elements": 1.0, "glyphs": 0.0, "both": 0.3}
+# Skeletons whose cosine is this far under 1 have a likeness of a half. Those of all text faces are close.
+HALF_ALIKE = 0.03
 # A measure that differs by this much, in its logarithm, gives a likeness of 0.6.
 TOLERANCES = np.array([0.3, 0.2, 0.3], np.float32)
 
@@ -31,7 +33,9 @@ def likenesses(query: Description, others: Sequence[Description]) -> Floats:
     """[others, PARTS], of at most 1. NaN for an element that either side does not show."""
     vectors, measures = (np.stack(each) for each in zip(*others, strict=True))
     near = np.exp(-0.5 * np.square((measures - query.measures) / TOLERANCES))
-    return np.column_stack([(vectors * query.vectors).sum(2), near[:, 0], near[:, 1:].mean(1)])
+    cosines = (vectors * query.vectors).sum(2).clip(max=1)
+    skeleton = HALF_ALIKE / (HALF_ALIKE + 1 - cosines[:, -1])
+    return np.column_stack([cosines[:, :-1], skeleton, near[:, 0], near[:, 1:].mean(1)])
 
 
 def scores(alike: Floats, weights: Mapping[str, float], features: Features) -> Floats:

@@ -18,7 +18,7 @@ from hanbeol.training.scanning import scanned
 # A font is measured on this many syllables, and then in this many pictures, each of this many.
 SYLLABLES, PICTURES, PICTURED = 40, 4, 10
 # Beside the variation between weights: that between pictures, and an even one, which bounds the gain.
-OF_PICTURES, EVEN = 1.0, 0.3
+OF_PICTURES, EVEN = 0.05, 0.05
 
 
 @torch.no_grad()
