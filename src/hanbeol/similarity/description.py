@@ -12,10 +12,10 @@ Floats = NDArray[np.float32]
 Features = Literal["elements", "glyphs", "both"]
 
 # What is compared of whole glyphs, with its share. The first two are vectors, and the others are measured.
-GLYPH_SHARES = {"look": 0.28, "skeleton": 0.68, "thickness": 0.02, "spacing": 0.02}
+GLYPH_SHARES = {"look": 0.1, "skeleton": 0.86, "thickness": 0.02, "spacing": 0.02}
 PARTS = (*NAMES, *GLYPH_SHARES)
 # The share of a score that the elements have.
-ELEMENT_SHARES: dict[Features, float] = {"elements": 1.0, "glyphs": 0.0, "both": 0.3}
+ELEMENT_SHARES: dict[Features, float] = {"elements": 1.0, "glyphs": 0.0, "both": 0.15}
 # Skeletons whose cosine is this far under 1 have a likeness of a half. Those of all text faces are close.
 HALF_ALIKE = 0.03
 # A measure that differs by this much, in its logarithm, gives a likeness of 0.6.
