@@ -14,6 +14,7 @@ from hanbeol.files import StrPath
 from hanbeol.glyphs.faces import read_faces
 from hanbeol.glyphs.frame import align
 from hanbeol.glyphs.glyph import CELL, Glyph
+from hanbeol.hangul import KS_X_1001
 from hanbeol.reporting.pages import png_uri, render, write_page
 from hanbeol.sampling import evenly
 from hanbeol.similarity.description import ELEMENT_SHARES
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 
 # A specimen has at most this many syllables. Only this many matches are pictured.
 SPECIMEN, MOST_PICTURED = 12, 50
+# Between them these show every element.
+ALL_EIGHT = "가마아하"
 # In pixels, for screens of twice the usual density: a syllable's cell, and an element's window.
 CELL_SIDE, CROP_SIDE = 128, 112
 # In pixels of that cell: the paper beside each syllable of a specimen.
@@ -43,10 +46,14 @@ class Row(NamedTuple):
 
 def write_report(search: "Search", path: StrPath) -> None:
     describer, own = search.index.describer, search.syllables
-    line = evenly(own, SPECIMEN)
+    # Many fonts have only the common syllables.
+    common = [glyph for glyph in own if glyph.char in KS_X_1001]
+    line = evenly(common if len(common) > SPECIMEN else own, SPECIMEN)
     query = Row(_specimen(line), _crops(own, describer.elements(own), {}))
     spelled = "".join(glyph.char for glyph in line) or PROBES[:SPECIMEN]
-    chars = "".join(dict.fromkeys([*spelled, *"".join(crop.char for crop in query.crops.values()), *PROBES]))
+    chars = "".join(
+        dict.fromkeys([*spelled, *"".join(crop.char for crop in query.crops.values()), *ALL_EIGHT])
+    )
 
     def row(match: "Match") -> Row:
         faces = read_faces(match.path, chars)
