@@ -24,9 +24,7 @@ CROP = 32
 Losses = Callable[[range], dict[str, Tensor]]
 
 
-def fit(
-    shaper: Shaper, settings: Settings, seed: int, device: str, advance: Callable[[], None]
-) -> Generator:
+def fit(shaper: Shaper, settings: Settings, seed: int, device: str, advance: Callable[[], None]) -> Generator:
     """`advance` is called after each of the settings' `total_steps`."""
     recipe, random = settings.recipe, torch.Generator().manual_seed(seed)
     gan = CharGan(recipe.dimensions, random)
@@ -41,7 +39,7 @@ def fit(
             trained[1].load_state_dict(gan.critics[scales.start - 1].state_dict())
         gan.requires_grad_(False)
         parameters = [each for part in trained for each in part.requires_grad_().parameters()]
-        optimiser = torch.optim.Adam(parameters, recipe.rate, BETAS, foreach=True)
+        optimiser = torch.optim.Adam(parameters, recipe.rate, BETAS, fused=True)
         schedule = torch.optim.lr_scheduler.StepLR(optimiser, -(-settings.steps_per_stage // 2), DECAY)
         for _ in range(settings.steps_per_stage):
             optimiser.zero_grad()

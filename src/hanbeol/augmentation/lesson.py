@@ -72,7 +72,9 @@ class WarmStartLesson(Lesson):
         rows = [real, _resampled(real)]
         shapes, guides = shapes_of((CROP, CROP), QUICK.dimensions), pyramid(rows[1], QUICK.dimensions)
         for _ in range(SHOWN_LATENTS):
-            rows.append(generator(generator.latents(SHOWN, shapes, True, torch.default_generator), guides)[-1])
+            rows.append(
+                generator(generator.latents(SHOWN, shapes, True, torch.default_generator), guides)[-1]
+            )
         sheet = torch.cat([torch.cat(list(row[:, 0]), 1) for row in rows])
         return Image.fromarray((220 - 190 * sheet).clamp(0, 255).byte().cpu().numpy())
 

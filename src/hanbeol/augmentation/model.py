@@ -1,10 +1,11 @@
 """A CharGAN of one picture: fit it, sample it, save it and load it."""
 
+import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import torch
@@ -13,7 +14,7 @@ from PIL import Image
 from hanbeol.augmentation import fitting
 from hanbeol.augmentation.checking import Fault
 from hanbeol.augmentation.network import CharGan, Generator, pyramid, shapes_of
-from hanbeol.augmentation.presets import Settings
+from hanbeol.augmentation.presets import MOST_VARIETY, Settings
 from hanbeol.augmentation.shaping import Shape, Shaper
 from hanbeol.augmentation.source import Source, Values, image_of
 from hanbeol.augmentation.warping import near
@@ -23,11 +24,17 @@ from hanbeol.threads import library_threads, workers
 from hanbeol.training.weights import load_weights, save_weights
 
 KIND, VERSION = "CharGAN", 1
-MOST_VARIETY = 3.0
 # A sample is given up after so many rejections. Each further try strays this share as far as the last.
 TRIES, CAUTION = 40, 0.94
 # So many samples are drawn ahead of the one that is asked for.
 AHEAD = 32
+
+
+class Origin(NamedTuple):
+    """The image file that a model learned from."""
+
+    name: str
+    sha256: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +51,7 @@ class Model:
     shaper: Shaper
     generator: Generator
     settings: Settings
+    origin: Origin | None = None
 
     @classmethod
     def fit(
@@ -55,8 +63,8 @@ class Model:
         advance: Callable[[], None] = lambda: None,
     ) -> Self:
         """`advance` is called after each of the settings' `total_steps`."""
-        # The quick preset's tensors are too small to share out, and on one thread no result depends on the cores.
-        with library_threads(torch.get_num_threads() if settings.recipe.is_staged else 1):
+        # The quick preset's tensors are too small to share out, so its result need not depend on the cores.
+        with library_threads(1 if settings.preset == "quick" else torch.get_num_threads()):
             shaper = Shaper(Source.of(image, settings.recipe.dimensions))
             return cls(shaper, fitting.fit(shaper, settings, seed, device, advance), settings)
 
@@ -70,7 +78,9 @@ class Model:
         With `check`, a sample has a fault only if all of its tries had one. Without, it is the first try.
         """
         refuse_variety(variety)
-        draw = partial(self._sample, seed=seed, variety=variety, tries=TRIES if check else 1)
+        # The picture is part of the seed, or every class of a folder would lean and stretch in step.
+        seeds = [seed, zlib.crc32(self.shaper.source.pixels.tobytes())]
+        draw = partial(self._sample, seeds=seeds, variety=variety, tries=TRIES if check else 1)
         for first in range(0, count, AHEAD):
             with workers() as pool:
                 samples = list(pool.map(draw, range(first, min(first + AHEAD, count))))
@@ -78,9 +88,8 @@ class Model:
 
     def save(self, path: StrPath) -> None:
         """The file holds the source too, so it is all that sampling needs."""
-        source, settings = self.shaper.source, self.settings
-        config = {"mode": source.mode, "preset": settings.preset, "steps": settings.steps_per_stage}
-        config |= {"inducer": settings.inducer, "mixture": settings.mixture}
+        source = self.shaper.source
+        config = self.settings.as_dict() | {"mode": source.mode, "origin": self.origin}
         tensors = self.generator.state_dict() | {"source": torch.from_numpy(source.pixels)}
         save_weights(Path(path), KIND, VERSION, tensors, config)
 
@@ -89,17 +98,18 @@ class Model:
         tensors, config = load_weights(Path(path), KIND, VERSION)
         try:
             mode, pixels = config.pop("mode"), tensors.pop("source").numpy()
-            settings = Settings(**config)
+            origin = config.pop("origin")
+            origin, settings = origin and Origin(*map(str, origin)), Settings(**config)
             generator = CharGan(settings.recipe.dimensions, torch.Generator()).generator
             generator.load_state_dict(tensors)
             with library_threads():
                 shaper = Shaper(Source.from_pixels(mode, pixels, generator.dimensions))
         except (AttributeError, LookupError, TypeError, ValueError, RuntimeError) as error:
             raise HanbeolError(f"{path} is damaged: its tensors do not match its settings") from error
-        return cls(shaper, generator.requires_grad_(False), settings)
+        return cls(shaper, generator.requires_grad_(False), settings, origin)
 
-    def _sample(self, number: int, seed: int, variety: float, tries: int) -> Sample:
-        rng, shaper = np.random.default_rng([seed, number]), self.shaper
+    def _sample(self, number: int, seeds: list[int], variety: float, tries: int) -> Sample:
+        rng, shaper = np.random.default_rng([*seeds, number]), self.shaper
         faults: list[Fault] = []
         while True:
             strength, is_last = variety * CAUTION ** len(faults), len(faults) + 1 == tries
@@ -110,9 +120,14 @@ class Model:
                 drawn = self._drawn(shape, min(strength, 1), rng)
                 fault = shaper.fault(drawn, shape)
                 if not fault or is_last:
-                    pixels = shaper.warper.developed(shape.warp, shape.guide, drawn)
-                    return Sample(shaper.source.image(pixels), fault, tuple(faults))
+                    return Sample(self._image(shape, drawn), fault, tuple(faults))
             faults.append(fault)
+
+    def _image(self, shape: Shape, drawn: Values) -> Image.Image:
+        warper = self.shaper.warper
+        if self.settings.inducer:
+            return warper.source.image(warper.developed(shape.warp, shape.guide, drawn))
+        return warper.source.image(warper.coloured(drawn))
 
     @torch.no_grad()
     def _drawn(self, shape: Shape, strength: float, rng: np.random.Generator) -> Values:

@@ -16,8 +16,10 @@ SLOPE = 0.2
 LATENT_CHANNELS, COMPONENTS = 3, 8
 # The range of the paper's dynamic factor, which weighs a component's noise against its mean.
 LEAST_DYNAMIC, MOST_DYNAMIC = 0.4, 1.0
-# The coarsest scale has this many pixels on its shorter side, as far as it can within these reductions.
-COARSEST_SIDE, LEAST_REDUCTION = 25, 2
+# A pyramid spans at least this ratio, even if its picture is no larger than its coarsest scale should be.
+LEAST_REDUCTION = 2
+# With no guide, the first scale's latent sets the layout. As in SinGAN, the later ones are only this strong.
+LATER_LATENTS = 0.1
 # The inducer halves its picture twice.
 INDUCER_STRIDE = 4
 
@@ -25,10 +27,10 @@ Shape = tuple[int, int]
 
 
 def shapes_of(shape: Sequence[int], dimensions: Dimensions) -> list[Shape]:
-    """The height and width at each scale. A pyramid that is not normalised halves, so crops of it agree."""
-    halvings = dimensions.scales - 1
-    reduction = max(min(shape) / COARSEST_SIDE, LEAST_REDUCTION) if dimensions.is_normalised else 2**halvings
-    zooms = (reduction ** (scale / halvings - 1) for scale in range(dimensions.scales))
+    """The height and width at each scale."""
+    last = dimensions.scales - 1
+    reduction = max(min(shape) / dimensions.coarsest, LEAST_REDUCTION) if dimensions.coarsest else 2**last
+    zooms = (reduction ** (scale / last - 1) for scale in range(dimensions.scales))
     return [(max(round(shape[0] * zoom), 2), max(round(shape[1] * zoom), 2)) for zoom in zooms]
 
 
@@ -129,8 +131,11 @@ class Generator(nn.Module):
         drawn = []
         for scale, (stage, latent) in enumerate(zip(self.stages, latents, strict=False)):
             shape = latent.shape[2:]
-            flow = stage(resized(flow, shape), latent, guides and (guides[scale], resized(coarser, shape)))
-            coarser = guides[scale] if guides else coarser
+            if guides:
+                flow = stage(resized(flow, shape), latent, (guides[scale], resized(coarser, shape)))
+                coarser = guides[scale]
+            else:
+                flow = stage(resized(flow, shape), LATER_LATENTS * latent if scale else latent, None)
             drawn.append(flow)
         return drawn
 

@@ -6,6 +6,7 @@ forks slide, but what was joined stays joined, and the pen keeps its width.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -88,12 +89,14 @@ class Poser:
         self.wavering = np.angle(directions**2 * (self.strokes @ directions**2).conj()) / 2
         self.leaning = np.sin(2 * np.angle(self.strokes @ directions**2)) / 4
         tips = np.flatnonzero(np.bincount(bones.ravel(), minlength=len(joints)) == 1)
-        self.tips = np.exp(-((skeleton.along[bones[..., None], tips].min(1) / skeleton.size / TIP_REACH) ** 2))
+        self.tips = np.exp(
+            -((skeleton.along[bones[..., None], tips].min(1) / skeleton.size / TIP_REACH) ** 2)
+        )
         self.pieces = np.isfinite(skeleton.along).argmax(1)
 
         widths = np.maximum(np.abs(spans(joints, gaps)) / skeleton.pen - 1, 0.3)
         firmness = np.r_[np.ones(len(bones)), np.minimum(freedom.stiffness / widths**3, 1) + 1e-4] ** 0.5
-        links = spans(np.eye(len(joints)), np.r_[bones, gaps]).real
+        links = spans(np.eye(len(joints)), np.r_[bones, gaps])
         self.settling = np.linalg.pinv(links * firmness[:, None], 1e-6) * firmness
         self.touching = np.abs(links[: len(bones)]).T
         # Ink that was cut by the picture's edge may stay there. Other ink keeps clear of it.
@@ -103,7 +106,7 @@ class Poser:
     def pose(self, variety: float, rng: Generator) -> Pose:
         skeleton, freedom = self.skeleton, self.freedom
 
-        def normal(*shape: int) -> NDArray[np.float64]:
+        def normal(*shape: int) -> Any:
             return variety * rng.standard_normal(shape).clip(-FARTHEST, FARTHEST)
 
         def change(sharing: NDArray[np.float64], length: float, turn: float) -> Places:

@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from hanbeol.errors import HanbeolError
+
+MOST_COUNT, MOST_VARIETY = 10_000, 3.0
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,8 @@ class Dimensions:
     """The networks see a picture with at most this many pixels on its longer side,"""
     smallest: int
     """and at least this many on its shorter one, where both can hold."""
+    coarsest: int | None = None
+    """The shorter side at the first scale. None halves at each scale instead, which suits any crop."""
 
 
 @dataclass(frozen=True)
@@ -34,8 +39,8 @@ class Recipe:
 
 QUICK = Recipe(Dimensions(3, 16, False, 128, 16), False, 60, 4e-4, is_warm=True, spread=0.4)
 # With no guide to draw from, the generator must learn the character itself, which no warm start knows.
-QUICK_WITHOUT_INDUCER = Recipe(Dimensions(4, 16, True, 64, 16), False, 800, 1e-3)
-PAPER = Recipe(Dimensions(8, 32, True, 250, 25), True, 3000, 2e-4)
+QUICK_WITHOUT_INDUCER = Recipe(Dimensions(4, 16, True, 48, 16, 11), True, 500, 1e-3)
+PAPER = Recipe(Dimensions(8, 32, True, 250, 25, 25), True, 3000, 2e-4)
 PRESETS = {"quick": (QUICK, QUICK_WITHOUT_INDUCER), "paper": (PAPER, PAPER)}
 
 
@@ -57,7 +62,13 @@ class Settings:
         if self.steps is not None and self.steps < 1:
             raise HanbeolError("training needs at least one step")
         if self.warm_start and not self.recipe.is_warm:
-            raise HanbeolError("only the quick preset with its inducer has a warm start: leave out the weights")
+            raise HanbeolError(
+                "only the quick preset with its inducer has a warm start: leave out the weights"
+            )
+
+    def as_dict(self) -> dict[str, Any]:
+        switches = {"inducer": self.inducer, "mixture": self.mixture}
+        return {"preset": self.preset, "steps": self.steps_per_stage} | switches
 
     @property
     def recipe(self) -> Recipe:

@@ -5,7 +5,7 @@ Places are complex numbers, x + iy, in the pixels of the source's shade.
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import cv2
 import numpy as np
@@ -82,7 +82,8 @@ class Skeleton:
         return np.asarray(weights / weights.sum(1, keepdims=True))
 
 
-def spans(places: Places, pairs: Pairs) -> Places:
+def spans(places: NDArray[Any], pairs: Pairs) -> NDArray[Any]:
+    """From the first of each pair to the second."""
     return places[pairs[:, 1]] - places[pairs[:, 0]]
 
 

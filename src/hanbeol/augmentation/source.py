@@ -16,7 +16,7 @@ from hanbeol.glyphs.picture import Mask, Picture
 # From 0 to 1 for colours. OpenCV's stubs do not keep the element type.
 Values = NDArray[Any]
 
-LEAST_SIDE, MOST_SIDE = 8, 2048
+LEAST_SIDE, MOST_SIDE = 8, 4096
 # Transparent pixels have any colour, so the channels are multiplied by alpha while they are worked on.
 PREMULTIPLIED = {"LA": "La", "RGBA": "RGBa"}
 # Blurs to try on grainy paper, in pixels of a picture 128 across, until its noise is this share of the ink.
@@ -41,11 +41,7 @@ class Source:
 
     @classmethod
     def of(cls, image: Image.Image, dimensions: Dimensions) -> Self:
-        if min(image.size) < LEAST_SIDE or max(image.size) > MOST_SIDE:
-            raise HanbeolError(
-                f"it is {image.width} by {image.height} pixels: "
-                f"give one character, from {LEAST_SIDE} to {MOST_SIDE:,} pixels a side"
-            )
+        refuse_size(image)
         return cls.from_pixels(*_values(image), dimensions)
 
     @classmethod
@@ -76,6 +72,14 @@ class Source:
         return image_of(self.mode, pixels)
 
 
+def refuse_size(image: Image.Image) -> None:
+    if min(image.size) < LEAST_SIDE or max(image.size) > MOST_SIDE:
+        raise HanbeolError(
+            f"it is {image.width:,} by {image.height:,} pixels: "
+            f"give one character, from {LEAST_SIDE} to {MOST_SIDE:,} pixels a side"
+        )
+
+
 def _values(image: Image.Image) -> tuple[str, Values]:
     if image.mode.startswith(("I", "F")):
         values = np.nan_to_num(np.asarray(image.convert("F")), posinf=0).clip(0)
@@ -95,6 +99,14 @@ def image_of(mode: str, pixels: Values) -> Image.Image:
     data = np.rint(pixels * 255).astype(np.uint8).tobytes()
     image = Image.frombytes("L" if mode == "1" else PREMULTIPLIED.get(mode, mode), pixels.shape[1::-1], data)
     return image.convert(mode, dither=Image.Dither.NONE)
+
+
+def on_grey(image: Image.Image) -> Image.Image:
+    """In RGB, to be shown or measured. Ink of any tone shows against the grey behind what is transparent."""
+    mode, pixels = _values(image)
+    if mode in PREMULTIPLIED:
+        pixels = pixels[..., :-1] + (1 - pixels[..., -1:]) / 2
+    return image_of("RGB", np.broadcast_to(pixels, (*pixels.shape[:2], 3)))
 
 
 def _ink(pixels: Values, mode: str) -> tuple[Mask, float]:

@@ -13,7 +13,7 @@ SLACK = 0.15
 # Paper is added around the picture, by this share of its longer side.
 SURROUND = 0.3
 # The generator moves an edge by no more than this many pixels.
-REACH = 2
+REACH = 1
 
 
 class Warper:
@@ -23,7 +23,9 @@ class Warper:
         self.source, self.rim, self.softness = source, skeleton.rim, skeleton.pen / 2
         shape = source.shade.shape
         self.knots_shape = [max(round(side * min(MOST_KNOTS / max(shape), 1)), 2) for side in shape]
-        ys, xs = ((np.arange(n) + 0.5) * side / n - 0.5 for n, side in zip(self.knots_shape, shape, strict=True))
+        ys, xs = (
+            (np.arange(n) + 0.5) * side / n - 0.5 for n, side in zip(self.knots_shape, shape, strict=True)
+        )
         self.knots = (xs + 1j * ys[:, None]).ravel()
         self.shade, self.pixels = (_surrounded(each, source) for each in (source.shade, source.pixels))
 
@@ -46,14 +48,18 @@ class Warper:
         shape = self.source.pixels.shape[:2]
         if shape[0] > len(guide):
             # Enlarged, a moved edge would be a blur beside the sharp one. So the sharp one is moved.
-            warp = warp + _movement(guide, drawn)
-            guide = self.guide(warp)
+            warp, drawn = warp + _movement(guide, drawn), guide
         ways = rescaled(warp, shape) * np.divide(shape, guide.shape, dtype=np.float32)[::-1]
-        pixels = _carried(self.pixels, ways).clip(self.source.pixels.min((0, 1)), self.source.pixels.max((0, 1)))
-        change = drawn - guide
-        if shape[0] > len(guide):
-            change -= change.clip(-0.3, 0.3)
-        return pixels + rescaled(change, shape)[..., None] * self.source.ink_colour
+        pixels = _carried(self.pixels, ways).clip(
+            self.source.pixels.min((0, 1)), self.source.pixels.max((0, 1))
+        )
+        return pixels + rescaled(drawn - guide, shape)[..., None] * self.source.ink_colour
+
+    def coloured(self, drawn: Values) -> Values:
+        """What was drawn with no guide, in the mean colours of the source's paper and ink."""
+        source = self.source
+        paper = source.pixels.mean((0, 1)) - source.shade.mean() * source.ink_colour
+        return paper + rescaled(drawn, source.pixels.shape)[..., None] * source.ink_colour
 
     def _kernel(self, these: Places, those: Places) -> Values:
         a, b = plane(these).astype(np.float32), plane(those).astype(np.float32)
@@ -64,7 +70,7 @@ class Warper:
 
 
 def near(drawn: Values, guide: Values) -> Values:
-    """Held to the tones that the guide has close by, which keeps clean paper clean and edges free of halos."""
+    """Held to the tones that the guide has close by, so that clean paper stays clean and has no halos."""
     window = np.ones((2 * REACH + 1,) * 2, np.uint8)
     return drawn.clip(cv2.erode(guide, window), cv2.dilate(guide, window))
 
@@ -79,12 +85,10 @@ def _movement(guide: Values, drawn: Values) -> Values:
 
 def _surrounded(values: Values, source: Source) -> Values:
     """With more paper all round: its own, mirrored, with the ink painted out."""
-    window = np.ones((3, 3), np.uint8)
-    is_ink = cv2.dilate(source.solid(source.shade).view(np.uint8), window, iterations=1 + round(source.grain))
-    is_ink |= source.shade > 0.1 + bool(source.grain)
-    small = rescaled(values, is_ink.shape)
-    filling = paper_under(small, source.solid(source.shade), len(small) / 10)
-    covered = rescaled(is_ink.astype(np.float32), values.shape) > 0.01
+    solid, window = source.solid(source.shade), np.ones((3, 3), np.uint8)
+    with_edges = cv2.dilate(solid.astype(np.float32), window, iterations=2 + round(source.grain))
+    covered = rescaled(with_edges, values.shape) > 0.1
+    filling = paper_under(rescaled(values, solid.shape), solid, max(solid.shape) / 10)
     paper = values.copy()
     paper[covered] = rescaled(filling, values.shape)[covered]
     border = round(SURROUND * max(values.shape[:2]))

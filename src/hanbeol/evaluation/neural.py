@@ -1,6 +1,6 @@
 """LPIPS and FID's features, of stacks of pictures: [n, height, width] or [n, height, width, 3].
 
-Values run from 0 to 1, or from 0 to 255 in an array of uint8. Both raise HanbeolError where their
+Values run from 0 to 1, or from 0 to 255 in an array of uint8. Each raises HanbeolError where its
 network is not to be had.
 """
 
@@ -54,6 +54,14 @@ def inception_features(pictures: Picture) -> NDArray[np.float32]:
         batch = functional.interpolate(batch, network.pretrained_cfg["input_size"][1:], mode="bilinear")
         features.append(network.forward_head(network.forward_features(batch), pre_logits=True).numpy())
     return np.concatenate(features)
+
+
+@torch.inference_mode()
+def inception_patches(pictures: Picture) -> NDArray[np.float32]:
+    """[n, patches, 64]: the features before the first pooling, whose Fréchet distance is SinGAN's SIFID."""
+    network = backbone(INCEPTION)
+    features = network.Conv2d_1a_3x3(_normalised(pictures, network.pretrained_cfg))
+    return np.asarray(network.Conv2d_2b_3x3(network.Conv2d_2a_3x3(features)).flatten(2).mT.numpy())
 
 
 def _normalised(pictures: Picture, config: dict) -> torch.Tensor:

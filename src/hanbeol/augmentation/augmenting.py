@@ -1,0 +1,96 @@
+"""`hanbeol.augment`: a folder of synthetic samples, from an image or a folder of classes."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from hanbeol.augmentation.gathering import SourceFile, gather
+from hanbeol.augmentation.keeping import work_through
+from hanbeol.augmentation.multiplying import Order
+from hanbeol.augmentation.presets import Settings
+from hanbeol.augmentation.saving import MANIFEST, MODELS_RECORD, save_models, save_samples
+from hanbeol.engines import journal
+from hanbeol.errors import HanbeolError
+from hanbeol.evaluation import neural
+from hanbeol.evaluation.backbones import backbone
+from hanbeol.files import StrPath
+from hanbeol.intake.saving import refuse_occupied
+
+# So many reasons are given when nothing is left.
+REASONS = 5
+
+
+@dataclass(frozen=True)
+class Augmentation:
+    """Sources, and what to make of them. The samples may not fit in memory, so `save` does the work."""
+
+    source: Path
+    files: list[SourceFile]
+    order: Order
+
+    def save(self, folder: StrPath, models: StrPath | None = None) -> dict[str, Any]:
+        """Write the samples, and the trained models if they are given a folder. Returns a summary.
+
+        Each finished source is kept in FOLDER.partial until the end, and the same call goes on from there.
+        """
+        folder, given = Path(folder), [each.path for each in self.files]
+        self._refuse(folder, MANIFEST)
+        if models is not None:
+            self._refuse(Path(models), MODELS_RECORD)
+            if _holds(folder, Path(models)) or _holds(Path(models), folder):
+                raise HanbeolError(f"{models} and {folder} overlap: give the models a folder of their own")
+        partial = Path(f"{folder.resolve()}.partial")
+        entries, dropped = work_through(self.files, self.order, partial)
+        if not entries:
+            reasons = "".join(f"\n  {each.file}: {each.reason}" for each in dropped[:REASONS])
+            raise HanbeolError(f"found no character to multiply{reasons}")
+        if models is not None:
+            save_models(Path(models), entries, given)
+        summary = save_samples(folder, entries, dropped, self.order, given)
+        journal.clear(partial)
+        return summary
+
+    def _refuse(self, folder: Path, record: str) -> None:
+        if _holds(folder, self.source):
+            raise HanbeolError(f"{folder} holds the source, and is left as it is: give a new folder")
+        if _holds(self.source, folder):
+            raise HanbeolError(
+                f"{folder} is in {self.source}, where it would pass for a class: put it elsewhere"
+            )
+        refuse_occupied(folder, [each.path for each in self.files], record)
+
+
+def augment(
+    source: StrPath,
+    count: int = 100,
+    *,
+    seed: int = 0,
+    variety: float = 1.0,
+    preset: str = "quick",
+    inducer: bool = True,
+    mixture: bool = True,
+    steps: int | None = None,
+    weights: StrPath | None = None,
+    check: bool = True,
+    report: bool = False,
+    device: str = "cpu",
+) -> Augmentation:
+    """`count` new samples of each character in an image, a saved model, or a folder of either.
+
+    A saved model keeps the `preset`, `inducer`, `mixture`, `steps` and `weights` that it was trained with.
+    """
+    settings = Settings(preset, inducer, mixture, steps, None if weights is None else Path(weights))
+    order = Order(count, seed, float(variety), settings, check, report, device)
+    files = gather(Path(source))
+    if settings != Settings() and all(each.is_model for each in files):
+        raise HanbeolError(f"{source} is already trained: leave out the options that set how to train")
+    if report:
+        try:
+            backbone(neural.INCEPTION), backbone(neural.VGG)
+        except HanbeolError as error:
+            raise HanbeolError(f"cannot make the report: {error}") from error
+    return Augmentation(Path(source), files, order)
+
+
+def _holds(folder: Path, path: Path) -> bool:
+    return path.resolve().is_relative_to(folder.resolve())
