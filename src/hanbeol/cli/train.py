@@ -87,5 +87,6 @@ def _add_paper_model(name: str) -> None:
 _add_own_model("strokes", "the default engine", "hanbeol.engines.strokes.training")
 _add_own_model("reader", "the syllable reader", "hanbeol.intake.reader.lesson")
 _add_own_model("segmenter", "the jamo segmenter", "hanbeol.segmentation.lesson")
+_add_own_model("augmenter", "the warm start of augment", "hanbeol.augmentation.lesson")
 for _name in MODELS:
     _add_paper_model(_name)
