@@ -16,7 +16,7 @@ from hanbeol.augmentation.checking import Fault
 from hanbeol.augmentation.network import CharGan, Generator, pyramid, shapes_of
 from hanbeol.augmentation.presets import MOST_VARIETY, Settings
 from hanbeol.augmentation.shaping import Shape, Shaper
-from hanbeol.augmentation.source import Source, Values, image_of
+from hanbeol.augmentation.source import Source, Values, image_of, refuse_size
 from hanbeol.augmentation.warping import near
 from hanbeol.errors import HanbeolError
 from hanbeol.files import StrPath
@@ -97,11 +97,14 @@ class Model:
     def load(cls, path: StrPath) -> Self:
         tensors, config = load_weights(Path(path), KIND, VERSION)
         try:
-            mode, pixels = config.pop("mode"), tensors.pop("source").numpy()
+            mode, pixels = config.pop("mode"), tensors.pop("source").float().numpy()
             origin = config.pop("origin")
             origin, settings = origin and Origin(*map(str, origin)), Settings(**config)
             generator = CharGan(settings.recipe.dimensions, torch.Generator()).generator
             generator.load_state_dict(tensors)
+            if pixels.shape[2:] != (Image.getmodebands(mode),) or not 0 <= pixels.min() <= pixels.max() <= 1:
+                raise ValueError("no picture")
+            refuse_size(image_of(mode, pixels))
             with library_threads():
                 shaper = Shaper(Source.from_pixels(mode, pixels, generator.dimensions))
         except (AttributeError, LookupError, TypeError, ValueError, RuntimeError) as error:

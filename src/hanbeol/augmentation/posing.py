@@ -25,6 +25,8 @@ class Freedom:
     size: float = 0.1
     spacing: float = 0.25
     """Of the bands, across and down, that the character is divided into."""
+    bending: float = 0.04
+    """Of a smooth push on the whole character, as a share of its size."""
     stroke_length: float = 0.2
     stroke_turn: float = 0.1
     part_length: float = 0.2
@@ -49,6 +51,10 @@ STROKE_REACH, PART_REACH, TIP_REACH = 0.6, 0.15, 0.12
 # Bones that differ in direction by more than about this sine are of different strokes.
 CORNER = 0.5
 BANDS = 4
+# The character is pushed from these places around its centre, each so far, as shares of its size.
+KNOTS, REGION_REACH = (np.linspace(-0.6, 0.6, 6) + 1j * np.linspace(-0.6, 0.6, 6)[:, None]).ravel(), 0.3
+# In pens, from joint to joint: a gap is not asked to close below the first, and is free from the second up.
+NARROW_GAP, WIDE_GAP = 1.8, 4.0
 # No draw goes past this many standard deviations.
 FARTHEST = 2.0
 
@@ -94,7 +100,13 @@ class Poser:
         )
         self.pieces = np.isfinite(skeleton.along).argmax(1)
 
-        widths = np.maximum(np.abs(spans(joints, gaps)) / skeleton.pen - 1, 0.3)
+        from_knots = np.abs((joints - joints.mean())[:, None] / skeleton.size - KNOTS)
+        self.regions = _unit_rows(np.exp(-((from_knots / REGION_REACH) ** 2)))
+
+        across = np.abs(spans(joints, gaps))
+        self.looseness = np.minimum(across / (WIDE_GAP * skeleton.pen), 1)
+        self.narrowest = np.minimum(across, NARROW_GAP * skeleton.pen)
+        widths = np.maximum(across / skeleton.pen - 1, 0.3)
         firmness = np.r_[np.ones(len(bones)), np.minimum(freedom.stiffness / widths**3, 1) + 1e-4] ** 0.5
         links = spans(np.eye(len(joints)), np.r_[bones, gaps])
         self.settling = np.linalg.pinv(links * firmness[:, None], 1e-6) * firmness
@@ -118,13 +130,16 @@ class Poser:
         changes += change(self.tips, freedom.tip_length, freedom.tip_turn)
         for habit, share in (self.wavering, freedom.straightening), (self.leaning, freedom.levelling):
             changes -= 1j * habit * min(share * (min(variety, 1) + normal()), 1)
-        drifts = (normal(len(self.pieces), 2) @ (1, 1j) * freedom.drift * skeleton.size)[self.pieces]
-        across = spans(skeleton.joints, skeleton.gaps)
-        pushes = spans(drifts, skeleton.gaps) * np.minimum(np.abs(across) / (4 * skeleton.pen), 1)
-        joints = self.settling @ np.r_[self.bones * np.exp(changes), across + pushes]
+
+        joints = skeleton.joints + skeleton.size * change(self.regions, freedom.bending, freedom.bending)
         xs, ys = (_respaced(at, freedom.spacing * normal(BANDS + 1)) for at in (joints.real, joints.imag))
         aspect, turn = np.exp(freedom.aspect * normal() / 2), np.exp(1j * freedom.turn * normal())
         joints = ((xs + freedom.slant * normal() * ys) * aspect + 1j * ys / aspect) * turn
+
+        drifts = (normal(len(joints), 2) @ (1, 1j) * freedom.drift * skeleton.size)[self.pieces]
+        gaps = spans(joints, skeleton.gaps) + self.looseness * spans(drifts, skeleton.gaps)
+        gaps *= np.maximum(self.narrowest / (np.abs(gaps) + 1e-9), 1)
+        joints = self.settling @ np.r_[spans(joints, skeleton.bones) * np.exp(changes), gaps]
         zoom, weight = np.exp(freedom.size * normal()), np.exp(freedom.weight * normal())
         return self._framed(joints, zoom, weight, normal(2) * freedom.shift * skeleton.size)
 
