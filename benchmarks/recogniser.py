@@ -1,10 +1,9 @@
 """Does `hanbeol augment` help? Train a small recogniser on one writer, and test it on all the others.
 
-    python benchmarks/recogniser.py FOLDER [--seeds 6] [--count 200]
+    python benchmarks/recogniser.py FOLDER [--seeds 5] [--count 100]
 
 FOLDER has a subfolder for each class, with one image from each writer, in the same order by name.
-Seed s trains on writer 3s, counted round. With --fonts, FOLDER holds handwriting fonts instead, and
-each is a writer of the 40 jamo: that is the data on which the settings here were chosen.
+Seed s trains on writer 4s + 1, counted round.
 """
 
 import argparse
@@ -15,13 +14,11 @@ import cv2
 import numpy as np
 import torch
 from PIL import Image
-from skimage.morphology import skeletonize
 from torch import nn
 
+from hanbeol.augmentation.model import Model
 from hanbeol.evaluation.intervals import mean_estimate
-from hanbeol.glyphs.fonts import FontFile
-from hanbeol.hangul import INITIALS, VOWELS
-from hanbeol.training.corpus import find_fonts
+from hanbeol.glyphs.images import open_image
 from hanbeol.training.layers import layer
 
 SIDE, INK_SIDE = 32, 27
@@ -29,8 +26,10 @@ STEPS, BATCH, RATE = 400, 64, 4e-3
 # Plain augmentation works on ink of this size, in a picture with room for it to stray.
 PLAIN_INK, PLAIN_SIDE = 40, 72
 # Standard deviations: of the affine matrix's entries, and of the elastic knots as a share of the ink's size.
-PLAIN, PLAIN_AFTER_OURS = (0.15, 0.06), (0.06, 0.03)
+PLAIN, PLAIN_AFTER_OURS = (0.15, 0.04), (0.1, 0.04)
 KNOTS = 6
+# The standard deviation of the pixels by which each edge of a stroke moves, where the pen is varied too.
+PEN = 0.3
 
 
 def centred(ink: np.ndarray, ink_side: int = INK_SIDE, side: int = SIDE) -> np.ndarray:
@@ -44,14 +43,17 @@ def centred(ink: np.ndarray, ink_side: int = INK_SIDE, side: int = SIDE) -> np.n
     return square
 
 
-def plain(strength: tuple[float, float], knots: int = KNOTS) -> Callable[..., np.ndarray]:
+def plain(strength: tuple[float, float], pen: float = 0) -> Callable[..., np.ndarray]:
     """A random turn, slant and stretch, with an elastic distortion."""
     affine, elastic = strength
     grid = np.dstack(np.meshgrid(*2 * [np.arange(PLAIN_SIDE, dtype=np.float32) - PLAIN_SIDE / 2]))
 
     def distorted(ink: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        if growth := pen * rng.standard_normal():
+            other = (cv2.dilate if growth > 0 else cv2.erode)(ink, None)
+            ink = cv2.addWeighted(ink, 1 - min(abs(growth), 0.6), other, min(abs(growth), 0.6), 0)
         matrix = np.eye(2) + affine * rng.standard_normal((2, 2)).clip(-2, 2)
-        pushes = elastic * PLAIN_INK * rng.standard_normal((knots, knots, 2), np.float32)
+        pushes = elastic * PLAIN_INK * rng.standard_normal((KNOTS, KNOTS, 2), np.float32)
         places = cv2.transform(grid, np.c_[matrix, [PLAIN_SIDE / 2] * 2])
         places += cv2.resize(pushes, ink.shape, interpolation=cv2.INTER_CUBIC)
         return cv2.remap(ink, places, None, cv2.INTER_LINEAR)
@@ -76,7 +78,7 @@ def accuracy(train: tuple, test: tuple, seed: int) -> float:
     torch.manual_seed(seed)
     layers = layer(1, 24, 2, 5), layer(24, 48, 2), layer(48, 64), layer(64, 64, 2)
     head = nn.Flatten(), nn.Dropout(0.3), nn.Linear(64 * (SIDE // 8) ** 2, int(train[1].max()) + 1)
-    network = nn.Sequential(*layers, *head).to(train[0].device, memory_format=torch.channels_last)
+    network = nn.Sequential(*layers, *head).to(memory_format=torch.channels_last)
     optimiser = torch.optim.AdamW(network.parameters(), RATE, weight_decay=0.05)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, RATE, total_steps=STEPS)
     for pictures, labels in zip(*(each.split(BATCH) for each in train), strict=True):
@@ -99,34 +101,17 @@ def ink_of(image: Image.Image) -> np.ndarray:
     return 255 - grey if np.median(grey) > 127 else grey
 
 
-def written(path: Path) -> list[Image.Image]:
-    """A font's 40 jamo, each 64 pixels large, traced with a round pen."""
-    font, images = FontFile(path), []
-    for char in INITIALS + VOWELS:
-        for glyph in font.draw(char, 192):
-            middle = skeletonize(centred(glyph.pixels, 192, 315) > 127).astype(np.uint8)
-            traced = cv2.dilate(255 * middle, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (13, 13)))
-            images.append(Image.fromarray(cv2.resize(traced, (105, 105), interpolation=cv2.INTER_AREA) < 128))
-    return images
-
-
 def main() -> None:
-    from hanbeol.augmentation.model import Model
-
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--fonts", action="store_true")
-    parser.add_argument("--seeds", type=int, default=6)
-    parser.add_argument("--count", type=int, default=200)
+    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--count", type=int, default=100)
     arguments = parser.parse_args()
-    if arguments.fonts:
-        writers = [own for own in map(written, find_fonts(arguments.folder)) if len(own) == 40]
-    else:
-        classes = [sorted(each.glob("*.png")) for each in sorted(arguments.folder.iterdir()) if each.is_dir()]
-        writers = [[Image.open(path).copy() for path in own] for own in zip(*classes, strict=True)]
+    classes = [sorted(each.glob("*.png")) for each in sorted(arguments.folder.iterdir()) if each.is_dir()]
+    writers = [[open_image(path) for path in own] for own in zip(*classes, strict=True)]
     scores: dict[str, list[float]] = {}
     for seed in range(arguments.seeds):
-        writer = 3 * seed % len(writers)
+        writer = 4 * seed % len(writers)
         sources, ours = [[ink_of(image)] for image in writers[writer]], []
         for own, image in zip(sources, writers[writer], strict=True):
             samples = Model.fit(image, seed=seed).sample(arguments.count, seed)
@@ -138,6 +123,7 @@ def main() -> None:
             "none": (sources, None),
             "plain, as many as ours": (as_many, None),
             "plain": (sources, distort),
+            "plain, with the pen varied": (sources, plain(PLAIN, PEN)),
             "ours": (ours, None),
             "both": (ours, plain(PLAIN_AFTER_OURS)),
         }

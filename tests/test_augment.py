@@ -55,7 +55,7 @@ def test_samples_are_the_same_character_in_other_shapes(model):
     for ink in inks:
         assert ndimage.label(ink, np.ones((3, 3)))[1] == 3
         assert ndimage.label(np.pad(~ink, 1, constant_values=True))[1] == 2
-        assert 0.6 < ink.sum() / (strokes() > 0).sum() < 1.5
+        assert 0.5 < ink.sum() / (strokes() > 0).sum() < 2
     assert np.mean([(a & b).sum() / (a | b).sum() for a, b in combinations(inks, 2)]) < 0.5
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hanbeol.augmentation.posing import Pose, Skin
-from hanbeol.augmentation.skeleton import Skeleton, places_of
+from hanbeol.augmentation.skeleton import Skeleton, places_of, spans
 from hanbeol.glyphs.ink import SPECK
 from hanbeol.glyphs.picture import Mask
 
@@ -22,6 +22,8 @@ DOUBT = 2.0
 LEEWAY_PENS, LEAST_LEEWAY = 0.6, 1.5
 # A piece is broken if more than this share of it lies in other pieces.
 SPLINTER = 0.03
+# Joints that are farther apart than so many pens, along the strokes, have ink of their own.
+STRANGERS = 4
 
 
 class Checker:
@@ -30,14 +32,24 @@ class Checker:
         self.leeway = max(LEEWAY_PENS * skeleton.pen, LEAST_LEEWAY)
         labels, areas = _pieces(solid)
         self.speck = min(self.speck, areas.max() / DOUBT)
+        if not (_eyes(solid) < DOUBT * self.pinhole).any():
+            # Ink that has no flaws must get none.
+            self.pinhole = 1.0
         self.pieces, self.eyes = _counts(areas, self.speck), _counts(_eyes(solid), self.pinhole)
         is_stroke = (areas >= DOUBT * self.speck)[labels]
         self.owners = np.unique(labels[is_stroke], return_inverse=True)[1]
         self.ink = Skin(skeleton, places_of(is_stroke))
+        self.strangers = np.argwhere(np.triu(skeleton.along > STRANGERS * skeleton.pen))
+        self.least_apart = np.minimum(np.abs(spans(skeleton.joints, self.strangers)) / 2, skeleton.pen)
         self.doubtful_area = areas[areas < DOUBT * self.speck].sum()
 
-    def fault(self, solid: Mask, pose: Pose) -> Fault | None:
+    def fault(self, solid: Mask, pose: Pose, folded: Mask) -> Fault | None:
         """The first one found in a sample's ink, which should lie as the pose puts the source's."""
+        from_ink = _distances(solid)
+        # Strokes that were posed on top of each other come out of the warp tangled, with paper between.
+        has_collided = (np.abs(spans(pose.joints, self.strangers)) < self.least_apart).any()
+        if has_collided or (from_ink[folded] < LEAST_LEEWAY).sum() > self.speck:
+            return "joined"
         places = self.ink.at(pose)
         rows = np.rint(places.imag).astype(int).clip(0, solid.shape[0] - 1)
         columns = np.rint(places.real).astype(int).clip(0, solid.shape[1] - 1)
@@ -45,7 +57,7 @@ class Checker:
         hits = np.zeros((self.owners.max() + 1, len(areas)), int)
         np.add.at(hits, (self.owners, labels[rows, columns]), 1)
         hits[:, areas < self.speck] = 0
-        if not hits.any(1).all() or (_distances(solid)[rows, columns] > self.leeway).sum() > self.speck:
+        if not hits.any(1).all() or (from_ink[rows, columns] > self.leeway).sum() > self.speck:
             return "lost"
         expected = np.zeros_like(solid)
         expected[rows, columns] = True

@@ -21,7 +21,7 @@ from hanbeol.intake.reader.damage import DRAWN_SIDE, bend
 from hanbeol.training.corpus import find_fonts, fingerprint, read_fonts, sample_syllables
 from hanbeol.training.loop import Lesson, Run, train
 
-STEPS, BATCH, RATE = 3000, 4, 2e-3
+STEPS, BATCH, RATE = 2500, 4, 2e-3
 CROP = 48
 # Of each font: so many syllables, and as many jamo and Latin letters again.
 SYLLABLES_PER_FONT = 20

@@ -22,10 +22,10 @@ class Freedom:
     turn: float = 0.07
     slant: float = 0.12
     aspect: float = 0.15
-    size: float = 0.1
+    size: float = 0.17
     spacing: float = 0.25
     """Of the bands, across and down, that the character is divided into."""
-    bending: float = 0.04
+    bending: float = 0.025
     """Of a smooth push on the whole character, as a share of its size."""
     stroke_length: float = 0.2
     stroke_turn: float = 0.1
@@ -40,7 +40,7 @@ class Freedom:
     drift: float = 0.04
     """Of a separate piece, as a share of the character's size."""
     shift: float = 0.04
-    weight: float = 0.05
+    weight: float = 0.09
     stiffness: float = 0.1
     """Of a spring across a gap one pen wide. A bone's is 1."""
 
@@ -134,13 +134,13 @@ class Poser:
         joints = skeleton.joints + skeleton.size * change(self.regions, freedom.bending, freedom.bending)
         xs, ys = (_respaced(at, freedom.spacing * normal(BANDS + 1)) for at in (joints.real, joints.imag))
         aspect, turn = np.exp(freedom.aspect * normal() / 2), np.exp(1j * freedom.turn * normal())
-        joints = ((xs + freedom.slant * normal() * ys) * aspect + 1j * ys / aspect) * turn
+        zoom, weight = np.exp(freedom.size * normal()), np.exp(freedom.weight * normal())
+        joints = ((xs + freedom.slant * normal() * ys) * aspect + 1j * ys / aspect) * turn * zoom
 
         drifts = (normal(len(joints), 2) @ (1, 1j) * freedom.drift * skeleton.size)[self.pieces]
         gaps = spans(joints, skeleton.gaps) + self.looseness * spans(drifts, skeleton.gaps)
-        gaps *= np.maximum(self.narrowest / (np.abs(gaps) + 1e-9), 1)
+        gaps *= np.maximum(weight * self.narrowest / (np.abs(gaps) + 1e-9), 1)
         joints = self.settling @ np.r_[spans(joints, skeleton.bones) * np.exp(changes), gaps]
-        zoom, weight = np.exp(freedom.size * normal()), np.exp(freedom.weight * normal())
         return self._framed(joints, zoom, weight, normal(2) * freedom.shift * skeleton.size)
 
     def _framed(self, joints: Places, zoom: float, weight: float, shift: NDArray[np.float64]) -> Pose:

@@ -9,7 +9,7 @@ from hanbeol.augmentation.checking import Checker, Fault
 from hanbeol.augmentation.posing import Pose, Poser
 from hanbeol.augmentation.skeleton import Skeleton
 from hanbeol.augmentation.source import Source, Values
-from hanbeol.augmentation.warping import Warper
+from hanbeol.augmentation.warping import Warper, folds
 
 
 class Shape(NamedTuple):
@@ -36,4 +36,4 @@ class Shaper:
         return Shape(pose, warp, self.warper.guide(warp))
 
     def fault(self, shade: Values, shape: Shape) -> Fault | None:
-        return self.checker.fault(self.source.solid(shade), shape.pose)
+        return self.checker.fault(self.source.solid(shade), shape.pose, folds(shape.warp))

@@ -37,6 +37,8 @@ class Source:
     """What a shade of 1 adds to each channel."""
     grain: float
     """The blur, in the shade's pixels, that keeps the paper's texture from passing for ink."""
+    tones: tuple[Values, Values]
+    """The least and the greatest value of each channel."""
     is_two_tone: bool
 
     @classmethod
@@ -56,7 +58,9 @@ class Source:
         shade = rescaled(shade, _zoomed(shape, max(min(fitting, 1), min(legible, 2 * fitting, 1), enlarged)))
         low, high = pixels.min((0, 1)), pixels.max((0, 1))
         is_two_tone = pixels.shape[2] == 1 and bool(((pixels == low) | (pixels == high)).all())
-        source = cls(mode, pixels, shade, ink_colour, grain * len(shade) / len(near), is_two_tone)
+        source = cls(
+            mode, pixels, shade, ink_colour, grain * len(shade) / len(near), (low, high), is_two_tone
+        )
         if not source.solid(shade).any():
             raise HanbeolError("its strokes are too fine for its size: crop it to the character")
         return source
@@ -67,7 +71,7 @@ class Source:
 
     def image(self, pixels: Values) -> Image.Image:
         """In the source's own mode, and within its own range of tones."""
-        low, high = self.pixels.min((0, 1)), self.pixels.max((0, 1))
+        low, high = self.tones
         pixels = np.where(2 * pixels > low + high, high, low) if self.is_two_tone else pixels.clip(low, high)
         return image_of(self.mode, pixels)
 
@@ -116,7 +120,11 @@ def _ink(pixels: Values, mode: str) -> tuple[Mask, float]:
         picture = Picture.of(image_of("L" if mode == "1" else mode, _blurred(pixels, grain)))
         if picture is None:
             continue
-        is_ink = ~picture.is_dark if picture.dark_border + picture.dark_area > 1 else picture.is_dark
+        is_light = picture.dark_border > 0.5
+        if is_light != (picture.dark_area > 0.5):
+            # A tight ㅁ is all border, and a bold character is most of its picture. Ink is the thinner part.
+            is_light = _thickness(~picture.is_dark) < _thickness(picture.is_dark)
+        is_ink = ~picture.is_dark if is_light else picture.is_dark
         paper = picture.darkness[~is_ink]
         noise = 1.5 * np.median(np.abs(paper - np.median(paper)))
         found = is_ink, float(grain)
@@ -125,6 +133,10 @@ def _ink(pixels: Values, mode: str) -> tuple[Mask, float]:
     if found is None:
         raise HanbeolError("blank: no ink stands out from the paper")
     return found
+
+
+def _thickness(part: Mask) -> float:
+    return float(cv2.distanceTransform(part.view(np.uint8), cv2.DIST_L2, 3)[part].mean())
 
 
 def _shade(pixels: Values, is_ink: Mask, grain: float) -> tuple[Values, Values]:

@@ -5,6 +5,7 @@ import numpy as np
 
 from hanbeol.augmentation.skeleton import Places, Skeleton, plane
 from hanbeol.augmentation.source import Source, Values, paper_under, rescaled
+from hanbeol.glyphs.picture import Mask
 
 # The warp is worked out at so many places along the longer side at most, and interpolated between them.
 MOST_KNOTS = 56
@@ -45,15 +46,13 @@ class Warper:
 
     def developed(self, warp: Values, guide: Values, drawn: Values) -> Values:
         """The source's own pixels, carried by the warp, with what the generator changed in the guide."""
-        shape = self.source.pixels.shape[:2]
+        source, shape = self.source, self.source.pixels.shape[:2]
+        zooms = np.divide(shape, guide.shape, dtype=np.float32)[::-1]
         if shape[0] > len(guide):
             # Enlarged, a moved edge would be a blur beside the sharp one. So the sharp one is moved.
-            warp, drawn = warp + _movement(guide, drawn), guide
-        ways = rescaled(warp, shape) * np.divide(shape, guide.shape, dtype=np.float32)[::-1]
-        pixels = _carried(self.pixels, ways).clip(
-            self.source.pixels.min((0, 1)), self.source.pixels.max((0, 1))
-        )
-        return pixels + rescaled(drawn - guide, shape)[..., None] * self.source.ink_colour
+            return _carried(self.pixels, rescaled((warp + _movement(guide, drawn)) * zooms, shape))
+        pixels = _carried(self.pixels, rescaled(warp * zooms, shape)).clip(*source.tones)
+        return pixels + rescaled(drawn - guide, shape)[..., None] * source.ink_colour
 
     def coloured(self, drawn: Values) -> Values:
         """What was drawn with no guide, in the mean colours of the source's paper and ink."""
@@ -73,6 +72,12 @@ def near(drawn: Values, guide: Values) -> Values:
     """Held to the tones that the guide has close by, so that clean paper stays clean and has no halos."""
     window = np.ones((2 * REACH + 1,) * 2, np.uint8)
     return drawn.clip(cv2.erode(guide, window), cv2.dilate(guide, window))
+
+
+def folds(warp: Values) -> Mask:
+    """Where it turns the picture over."""
+    across, down = (cv2.Sobel(warp, -1, *order, ksize=1, scale=0.5) for order in ((1, 0), (0, 1)))
+    return np.asarray((1 + across[..., 0]) * (1 + down[..., 1]) < across[..., 1] * down[..., 0])
 
 
 def _movement(guide: Values, drawn: Values) -> Values:
