@@ -4,7 +4,7 @@ import csv
 import json
 import pickle
 import shutil
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 import pytest
@@ -133,7 +133,7 @@ def test_the_papers_preset_trains_its_scales_in_turn():
     )
     means = [stage.mixture.means for stage in trained.generator.stages]
     # Each scale starts from the one before, and Adam's first step is as long as the rate.
-    moved = [(after - before).abs().max().item() for before, after in zip(means, means[1:], strict=False)]
+    moved = [(after - before).abs().max().item() for before, after in pairwise(means)]
     assert len(steps) == 8 and moved == pytest.approx(7 * [PAPER.rate], rel=0.05)
 
 

@@ -9,6 +9,7 @@ from PIL import Image
 from scipy import ndimage
 from specimens import GOTHIC, picture
 
+from hanbeol.augmentation.posing import Pose
 from hanbeol.augmentation.presets import QUICK
 from hanbeol.augmentation.shaping import Shaper
 from hanbeol.augmentation.source import Source
@@ -33,7 +34,9 @@ def stone(ink, seed=0):
     """Dark grooves in grainy, unevenly lit stone."""
     rng = np.random.default_rng(seed)
     light = np.linspace(-20, 20, ink.shape[1])[:, None] + rng.normal(0, 16, (*ink.shape, 1))
-    return Image.fromarray(np.uint8((((150, 135, 115) + light) * (1 - ink[..., None] / 500)).clip(0, 255)))
+    return Image.fromarray(
+        np.uint8((np.add((150, 135, 115), light) * (1 - ink[..., None] / 500)).clip(0, 255))
+    )
 
 
 @pytest.mark.parametrize(
@@ -133,3 +136,16 @@ def test_any_scribble_stays_in_the_picture_and_if_passed_keeps_its_pieces(lines,
 def test_what_is_no_character_is_refused(pixels, message):
     with pytest.raises(HanbeolError, match=message):
         shaper_of(Image.fromarray(np.uint8(pixels)))
+
+
+def test_strokes_that_are_posed_on_top_of_each_other_are_joined():
+    shaper = shaper_of(Image.fromarray(strokes()))
+    still = shaper.own_shape
+    onto_the_box = still.pose.joints - 10 * (still.pose.joints.real > 36)
+    assert shaper.fault(still.guide, still._replace(pose=Pose(onto_the_box, still.pose.turns))) == "joined"
+
+
+def test_a_tight_box_is_ink_although_it_is_all_border():
+    box = np.pad(np.full((32, 32), 255, np.uint8), 4)
+    source = Source.of(Image.fromarray(box), QUICK.dimensions)
+    assert np.array_equal(source.solid(source.shade), box == 0)

@@ -1,4 +1,4 @@
-"""Train a CharGAN on one picture. It writes no file and uses no global state, so any process can run it."""
+"""Train a CharGAN on one picture. Unlike the shared loop, it writes no file and sets no global seed."""
 
 from collections.abc import Callable
 
@@ -19,6 +19,7 @@ BETAS = 0.3, 0.99
 DECAY = 0.1
 # The source in so many shapes is the inducer's set of pictures.
 GUIDES = 24
+# In pixels: the side of the piece that one step of the quick preset trains on.
 CROP = 32
 
 Losses = Callable[[range], dict[str, Tensor]]

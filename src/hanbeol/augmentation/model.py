@@ -27,7 +27,7 @@ KIND, VERSION = "CharGAN", 1
 # A sample is given up after so many rejections. Each further try strays this share as far as the last.
 TRIES, CAUTION = 40, 0.94
 # So many samples are drawn ahead of the one that is asked for.
-AHEAD = 32
+AHEAD = 20
 
 
 class Origin(NamedTuple):

@@ -2,7 +2,7 @@
 
 Each bone is stretched and turned, much as its neighbours on the stroke are. The joints then go where the
 bones, and springs across the narrow gaps, agree best. So strokes change in length, slope and curve, and
-forks slide, but what was joined stays joined, and the pen keeps its width.
+forks slide, but what was joined stays joined, and the pen is not stretched with them.
 """
 
 from dataclasses import dataclass
@@ -41,6 +41,7 @@ class Freedom:
     """Of a separate piece, as a share of the character's size."""
     shift: float = 0.04
     weight: float = 0.09
+    """Of the pen's width."""
     stiffness: float = 0.1
     """Of a spring across a gap one pen wide. A bone's is 1."""
 
@@ -84,6 +85,8 @@ class Poser:
         self.rim = Skin(skeleton, skeleton.rim)
         joints, bones, gaps = skeleton.joints, skeleton.bones, skeleton.gaps
         self.bones = spans(joints, bones)
+
+        # Each of these turns independent draws into changes that bones, or joints, have in common.
         directions = self.bones / np.abs(self.bones)
         apart = skeleton.along[bones[:, :, None, None], bones].min((1, 3), initial=np.inf) / skeleton.size
         apart = apart + np.abs(self.bones) / skeleton.size * (1 - np.eye(len(bones)))
@@ -91,19 +94,20 @@ class Poser:
         in_line = np.exp(-((crossing / CORNER) ** 2))
         self.strokes = _unit_rows(np.exp(-((apart / STROKE_REACH) ** 2)) * in_line)
         self.parts = _unit_rows(np.exp(-((apart / PART_REACH) ** 2)) * in_line**0.5)
-        # Squaring makes a direction and its opposite the same.
-        self.wavering = np.angle(directions**2 * (self.strokes @ directions**2).conj()) / 2
-        self.leaning = np.sin(2 * np.angle(self.strokes @ directions**2)) / 4
         tips = np.flatnonzero(np.bincount(bones.ravel(), minlength=len(joints)) == 1)
-        self.tips = np.exp(
-            -((skeleton.along[bones[..., None], tips].min(1) / skeleton.size / TIP_REACH) ** 2)
-        )
-        self.pieces = np.isfinite(skeleton.along).argmax(1)
-
+        from_tips = skeleton.along[bones[..., None], tips].min(1) / skeleton.size
+        self.tips = np.exp(-((from_tips / TIP_REACH) ** 2))
         from_knots = np.abs((joints - joints.mean())[:, None] / skeleton.size - KNOTS)
         self.regions = _unit_rows(np.exp(-((from_knots / REGION_REACH) ** 2)))
 
+        # The writer's habits: each bone's angle from its stroke, and each stroke's from level or upright.
+        # Squaring makes a direction and its opposite the same.
+        self.wavering = np.angle(directions**2 * (self.strokes @ directions**2).conj()) / 2
+        self.leaning = np.sin(2 * np.angle(self.strokes @ directions**2)) / 4
+
+        # Least squares, solved once: from the wanted spans of bones and gaps to the places of the joints.
         across = np.abs(spans(joints, gaps))
+        self.pieces = np.isfinite(skeleton.along).argmax(1)
         self.looseness = np.minimum(across / (WIDE_GAP * skeleton.pen), 1)
         self.narrowest = np.minimum(across, NARROW_GAP * skeleton.pen)
         widths = np.maximum(across / skeleton.pen - 1, 0.3)
@@ -111,6 +115,7 @@ class Poser:
         links = spans(np.eye(len(joints)), np.r_[bones, gaps])
         self.settling = np.linalg.pinv(links * firmness[:, None], 1e-6) * firmness
         self.touching = np.abs(links[: len(bones)]).T
+
         # Ink that was cut by the picture's edge may stay there. Other ink keeps clear of it.
         low, high = _box(skeleton.rim)
         self.room = np.minimum(low, 0.5), np.maximum(high, np.array(shape[1::-1]) - 1.5)

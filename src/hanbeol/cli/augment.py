@@ -84,7 +84,9 @@ def augment(
 
 def _told(made: dict[str, Any]) -> str:
     faults = ", ".join(f"{fault} {number:,}" for fault, number in made["faults"].items())
-    text = f"{made['samples']:,} synthetic, from {len(made['sources']):,}. Rejected {made['rejected']:,}"
+    sources = f"{len(made['sources']):,} source" + "s" * (len(made["sources"]) > 1)
+    samples = f"{made['samples']:,} synthetic sample" + "s" * (made["samples"] != 1)
+    text = f"{samples} of {sources}. Rejected {made['rejected']:,}"
     text += f" ({faults})." if faults else "."
     known = [
         MEASURES[key].format(value) for key, value in (made["measures"] or {}).items() if value is not None
