@@ -1,6 +1,6 @@
 """The measures, the ablation and the speed of `hanbeol augment`.
 
-python benchmarks/augment.py FOLDER... [--images 2] [--only VARIANT...] [-o SHEETS]
+python benchmarks/augment.py FOLDER... [--images 1] [--only VARIANT...] [-o SHEETS]
 python benchmarks/augment.py FOLDER... --speed
 
 Each FOLDER holds the images of one script, of which the first are used. No sample is rejected, so that
@@ -74,7 +74,7 @@ def speed(name: str, images: list[Image.Image]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folders", nargs="+", type=Path)
-    parser.add_argument("--images", type=int, default=2)
+    parser.add_argument("--images", type=int, default=1)
     parser.add_argument("--only", nargs="+", choices=VARIANTS, default=list(VARIANTS))
     parser.add_argument("--speed", action="store_true")
     parser.add_argument("-o", "--sheets", type=Path)

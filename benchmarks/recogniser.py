@@ -1,6 +1,6 @@
 """Does `hanbeol augment` help? Train a small recogniser on one writer, and test it on all the others.
 
-    python benchmarks/recogniser.py FOLDER [--seeds 5] [--count 100]
+    python benchmarks/recogniser.py FOLDER [--seeds 4] [--count 100]
 
 FOLDER has a subfolder for each class, with one image from each writer, in the same order by name.
 Seed s trains on writer 4s + 1, counted round.
@@ -104,7 +104,7 @@ def ink_of(image: Image.Image) -> np.ndarray:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--seeds", type=int, default=4)
     parser.add_argument("--count", type=int, default=100)
     arguments = parser.parse_args()
     classes = [sorted(each.glob("*.png")) for each in sorted(arguments.folder.iterdir()) if each.is_dir()]
