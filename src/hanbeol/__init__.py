@@ -11,6 +11,7 @@ from hanbeol.errors import HanbeolError
 
 if TYPE_CHECKING:
     from hanbeol.anatomy.finding import elements
+    from hanbeol.augmentation.augmenting import augment
     from hanbeol.evaluation.protocol import evaluate
     from hanbeol.expansion import expand
     from hanbeol.intake.cutting import cut
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "HanbeolError",
+    "augment",
     "check",
     "cut",
     "elements",
@@ -37,6 +39,7 @@ __all__ = [
 
 # Imported on first use, so that the quick commands do not wait for the heavy libraries.
 _HOMES = {
+    "augment": "hanbeol.augmentation.augmenting",
     "check": "hanbeol.typeface.check",
     "cut": "hanbeol.intake.cutting",
     "elements": "hanbeol.anatomy.finding",
