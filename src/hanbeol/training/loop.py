@@ -44,6 +44,10 @@ class Lesson(nn.Module, ABC):
         """How the model does now, where that can be shown."""
         return None
 
+    def stops_early(self, done: int) -> bool:
+        """Asked before each step, with the number of those that are done."""
+        return False
+
 
 @dataclass(frozen=True)
 class Run:
@@ -114,6 +118,7 @@ def train(lesson: Lesson, run: Run) -> None:
     saved, recent = -math.inf, dict[str, float]()
     with progress("training", run.steps, first, is_shown=processes.is_main_process) as advance:
         for step in range(first, run.steps):
+            stops = lesson.stops_early(step)
             torch.manual_seed(hash((run.seed, step * processes.num_processes + processes.process_index)))
             share = (step + 1) / run.steps
             for group, peak in zip(optimiser.param_groups, peaks, strict=True):
@@ -123,7 +128,10 @@ def train(lesson: Lesson, run: Run) -> None:
             total = torch.stack([loss.float() for loss in losses.values()]).sum()
             # Decided together, or one process would wait for ever on another that has stopped.
             is_due = total.new_tensor(time.monotonic() > saved + SECONDS_BETWEEN_CHECKPOINTS)
-            overall, due = processes.reduce(torch.stack([total.detach(), is_due]), "sum").tolist()
+            votes = torch.stack([total.detach(), is_due, total.new_tensor(stops)])
+            overall, due, stopping = processes.reduce(votes, "sum").tolist()
+            if stopping:
+                break
             if not math.isfinite(overall):
                 raise HanbeolError(f"training diverged at step {step + 1}: try another seed")
             optimiser.zero_grad()
