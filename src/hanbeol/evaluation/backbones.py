@@ -12,18 +12,25 @@ log = logging.getLogger(__name__)
 WEIGHTS = "model.safetensors"
 
 
-@cache
-def backbone(name: str) -> Any:
-    """The frozen model of this name, such as vgg16.tv_in1k. Once it is cached, no network is used."""
+def import_timm() -> Any:
+    """Raises with the remedy where it is missing or broken."""
     try:
         import timm
-        from huggingface_hub import hf_hub_download, try_to_load_from_cache
     except ImportError as error:
         raise HanbeolError(f'it needs the neural extra: pip install ".[neural]" ({error})') from error
     except RuntimeError as error:
         raise HanbeolError(
             f"torchvision was built for another PyTorch: install the two together, from one index ({error})"
         ) from error
+    return timm
+
+
+@cache
+def backbone(name: str) -> Any:
+    """The frozen model of this name, such as vgg16.tv_in1k. Once it is cached, no network is used."""
+    timm = import_timm()
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
     repository = f"timm/{name}"
     try:
         file = try_to_load_from_cache(repository, WEIGHTS)

@@ -85,6 +85,22 @@ def page_files(paths: Iterable[StrPath]) -> list[Path]:
     return files
 
 
+def pictures_below(folder: Path) -> list[Path]:
+    """The pictures in and below a folder, in a fixed order. Hidden folders and PDFs are passed over."""
+    if not folder.is_dir():
+        raise HanbeolError(f"{folder} is not a folder")
+    found = (file for file in folder.rglob("*") if file.suffix.lower() in PAGE_SUFFIXES and file.is_file())
+    files = [
+        file
+        for file in found
+        if file.suffix.lower() != ".pdf"
+        and not any(is_passed_over(Path(part)) for part in file.relative_to(folder).parts)
+    ]
+    if not files:
+        raise HanbeolError(f"{folder} has no picture in it")
+    return sorted(files, key=lambda file: (file.parent, natural_order(file)))
+
+
 def _pages_in(file: Path) -> Iterator[Callable[[], Image.Image]]:
     """For each page that is within the limit on pixels, a function that decodes it."""
     with reading_image(file), file.open("rb") as stream:
@@ -117,7 +133,11 @@ def _heic_format(file: Path) -> str:
 
 
 def _decode_picture(file: Path, index: int, formats: tuple[str, ...]) -> Image.Image:
-    image = open_image(file, index, formats)
+    return as_rgb(open_image(file, index, formats), file)
+
+
+def as_rgb(image: Image.Image, file: Path) -> Image.Image:
+    """Opaque, of 8 bits, and within the working size. `file` is for messages."""
     if image.mode.startswith(("I", "F")):
         # Pillow would clip these to 8 bits, and they do not say what their range is.
         values = np.nan_to_num(np.asarray(image, np.float32))

@@ -35,6 +35,15 @@ def write_page(path: StrPath, html: str) -> None:
 
 def png_uri(pixels: NDArray[np.uint8]) -> str:
     """A grey [height, width] or RGB [height, width, 3] picture, for the `src` of an `img`."""
+    return _uri(pixels, "png")
+
+
+def jpeg_uri(pixels: NDArray[np.uint8]) -> str:
+    """The same for a photo, which is many times smaller so."""
+    return _uri(pixels, "jpeg", quality=85, subsampling=0)
+
+
+def _uri(pixels: NDArray[np.uint8], kind: str, **options: int) -> str:
     file = io.BytesIO()
-    Image.fromarray(pixels).save(file, "PNG")
-    return f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
+    Image.fromarray(pixels).save(file, kind, **options)
+    return f"data:image/{kind};base64,{base64.b64encode(file.getvalue()).decode()}"

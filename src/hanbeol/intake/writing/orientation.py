@@ -51,7 +51,7 @@ def _share_in(text: str, reading: str) -> float:
 
 
 def _ways(leaf: Leaf, direction: str) -> Iterator[Evidence]:
-    first, *others = _directions(leaf, direction)
+    first, *others = likely_directions(leaf, direction)
     evidence = _read(leaf, first)
     if evidence is None:
         return
@@ -59,7 +59,7 @@ def _ways(leaf: Leaf, direction: str) -> Iterator[Evidence]:
     # A letter or two can read well upside down too, as 봄 does for 뭄, so only the text can tell.
     for quarters in range(4) if len(evidence.path) < FEW else [_turn_needed(evidence)]:
         turned = leaf.turned(quarters)
-        ways = _directions(turned, direction) if quarters else others
+        ways = likely_directions(turned, direction) if quarters else others
         yield from filter(None, (_read(turned, vertical) for vertical in ways))
 
 
@@ -71,7 +71,7 @@ def _read(leaf: Leaf, vertical: bool) -> Evidence | None:
     return max((Evidence(layout) for layout in layouts if layout), key=Evidence.plain_share, default=None)
 
 
-def _directions(leaf: Leaf, direction: str) -> list[bool]:
+def likely_directions(leaf: Leaf, direction: str) -> list[bool]:
     """Whether the writing is vertical: the possibilities, the likelier first."""
     if direction != "auto":
         return [direction == "vertical"]
