@@ -9,7 +9,7 @@ import typer
 from hanbeol.cli.evaluate import Exclude
 from hanbeol.cli.options import AsJson, Seed
 
-app = typer.Typer(help="Have people rate fonts blind.", no_args_is_help=True, rich_markup_mode=None)
+app = typer.Typer(help="Have people rate fonts or images blind.", no_args_is_help=True, rich_markup_mode=None)
 
 KeyFile = Annotated[Path | None, typer.Option(help="The key. By default, DIR.key.json beside the folder.")]
 EACH = "Give one, or one for each font."
@@ -17,10 +17,16 @@ EACH = "Give one, or one for each font."
 
 @app.command()
 def make(
-    fonts: Annotated[list[Path], typer.Argument(metavar="FONT...", help="Fonts or glyph folders to rate.")],
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="DIR", help="The folder for the raters' page.")
     ],
+    fonts: Annotated[
+        list[Path] | None, typer.Argument(metavar="FONT...", help="Fonts or glyph folders to rate.")
+    ] = None,
+    images: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Instead: any folder of images, each rated from 1 to 7."),
+    ] = None,
     references: Annotated[
         list[Path] | None,
         typer.Option(help=f"The glyphs that the fonts were made from. A font of ours has its own. {EACH}"),
@@ -37,21 +43,31 @@ def make(
     seed: Seed = 0,
     as_json: AsJson = False,
 ) -> None:
-    """Write a page on which raters score a sample of glyphs offline, and a key that they do not get."""
-    from hanbeol.panel import making, page
+    """Write a page on which raters score glyphs or images offline, and a key that they do not get."""
+    for_fonts = references or truth or exclude or rare
+    if bool(fonts) == bool(images) or (images and for_fonts):
+        raise typer.BadParameter("give fonts, or else --images without the options for fonts")
+    from hanbeol.panel import page
+    from hanbeol.panel.images import is_folder_of_pieces, make_of_images
 
     page.paths(output, key)
-    made = making.make(
-        *fonts,
-        references=references,
-        truth=truth,
-        per_category=per_category,
-        exclude=exclude or [],
-        rare=rare,
-        neural=neural,
-        tesseract=tesseract,
-        seed=seed,
-    )
+    fonts = fonts or []
+    if images or (not for_fonts and is_folder_of_pieces(fonts)):
+        made = make_of_images(images or fonts[0], seed)
+    else:
+        from hanbeol.panel import making
+
+        made = making.make(
+            *fonts,
+            references=references,
+            truth=truth,
+            per_category=per_category,
+            exclude=exclude or [],
+            rare=rare,
+            neural=neural,
+            tesseract=tesseract,
+            seed=seed,
+        )
     page_path, key_path = made.save(output, key)
     count = len(made.key.items)
     if as_json:
@@ -61,7 +77,9 @@ def make(
             )
         )
         return
-    print(f"Wrote {page_path}: {count:,} glyphs. Send it to each rater.")
+    print(
+        f"Wrote {page_path}: {count:,} {'images' if made.key.is_of_images else 'glyphs'}. Send it to each rater."
+    )
     print(f"Wrote {key_path}: the key. Keep it, and do not send it.")
     print(f"Put the raters' CSV files in {output}, and give that folder to `hanbeol panel analyse`.")
 

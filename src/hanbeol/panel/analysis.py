@@ -160,10 +160,11 @@ class Analysis:
         self.check_outputs(table=path)
         columns = {f"mean_{aspect}": means for aspect, means in self.item_means.items()} | self.measures
         rows = (
-            [item.id, item.source, item.label, item.category, *(values[row] for values in columns.values())]
+            [item.id, item.source, item.name, item.category, *(values[row] for values in columns.values())]
             for row, item in enumerate(self.items)
         )
-        write_csv(path, ["item", "source", "label", "category", *columns], rows)
+        name = "image" if self.key and self.key.is_of_images else "label"
+        write_csv(path, ["item", "source", name, "category", *columns], rows)
 
     def check_outputs(self, report: StrPath | None = None, table: StrPath | None = None) -> None:
         """Refuse a name that would overwrite ratings, or the raters' page with what they must not know."""
@@ -191,7 +192,7 @@ class Analysis:
                     {
                         "item": item.id,
                         "source": item.source,
-                        "label": item.label,
+                        "label": item.name,
                         "rater": rater,
                         "text": text,
                     }

@@ -35,6 +35,13 @@ class Item:
     """A data URI."""
     measures: dict[str, float] = field(default_factory=dict)
     id: str = ""
+    file: str = ""
+    """In a round of images: its path in their folder."""
+
+    @property
+    def name(self) -> str:
+        """For those who have the key."""
+        return self.label or self.file
 
 
 @dataclass(frozen=True)
@@ -47,6 +54,10 @@ class Key:
     """Source by source. Their ids are numbered in a shuffled order."""
     unmeasured: dict[str, str]
     """Why each measure that is absent could not be taken."""
+
+    @property
+    def is_of_images(self) -> bool:
+        return any(item.file for item in self.items)
 
     @classmethod
     def blinding(

@@ -32,7 +32,12 @@ class Round:
             for item in sorted(self.key.items, key=lambda item: item.id)
         ]
         shown = {"version": ratings.VERSION, "code": self.key.round, "items": items, "references": list(sets)}
-        return render(__package__, "rating.html", round=shown | asdict(self.key.questionnaire))
+        return render(
+            __package__,
+            "rating.html",
+            round=shown | asdict(self.key.questionnaire),
+            of_images=self.key.is_of_images,
+        )
 
     def save(self, folder: StrPath, key: StrPath | None = None) -> tuple[Path, Path]:
         """Write the page into a folder and the key outside it, and return both paths.

@@ -70,3 +70,23 @@ TYPEFACE = Questionnaire(
         Wording("Very high", "매우 높음"),
     ),
 )
+
+# The scale of "Data-Driven Perceptual Scoring of Korean Calligraphy", which names only its ends.
+CALLIGRAPHY = Questionnaire(
+    criteria=(
+        Criterion(
+            "rating",
+            Wording("Rating", "점수"),
+            Wording("How good is this piece, taken as a whole?", "이 작품은 전체적으로 얼마나 좋습니까?"),
+        ),
+    ),
+    scale=(
+        Wording("Poor", "매우 부족"),
+        Wording("Weak", "부족"),
+        Wording("Middling", "다소 부족"),
+        Wording("Fair", "보통"),
+        Wording("Good", "좋음"),
+        Wording("Very good", "우수"),
+        Wording("Excellent", "매우 우수"),
+    ),
+)

@@ -91,7 +91,7 @@ def _merged(answers: Iterable[Answer]) -> list[Answer]:
     merged: dict[tuple[str, str], Answer] = {}
     spellings: dict[str, str] = {}
     for answer in answers:
-        rater = spellings.setdefault(_plain(answer.rater), answer.rater)
+        rater = spellings.setdefault(plain(answer.rater), answer.rater)
         first = merged.get((rater, answer.item), answer)
         if any(first.scores.get(criterion, score) != score for criterion, score in answer.scores.items()):
             raise HanbeolError(
@@ -116,7 +116,7 @@ def _header_test(questionnaire: Questionnaire) -> IsHeader:
     columns = _column_names(questionnaire)
 
     def is_header(cells: Sequence[str]) -> bool:
-        found = {columns.get(_folded(cell)) for cell in cells}
+        found = {columns.get(folded(cell)) for cell in cells}
         return "item" in found and not found.isdisjoint(questionnaire.keys)
 
     return is_header
@@ -147,7 +147,7 @@ def _records(
     for number, cells in table:
         place = f"{path}, row {number}"
         if is_header(cells):
-            header = [columns.get(_folded(cell)) for cell in cells]
+            header = [columns.get(folded(cell)) for cell in cells]
             _check_header(place, header, questionnaire)
             continue
         record = {name: cell for name, cell in zip(header, cells, strict=False) if name}
@@ -171,7 +171,7 @@ def _answer(place: str, record: dict[str, str], rater: str, questionnaire: Quest
         raise HanbeolError(f"{place}: these ratings are of version {record['version']}: update hanbeol")
     scores, points = {}, len(questionnaire.scale)
     for criterion in questionnaire.keys:
-        if _plain(cell := record.get(criterion, "")) in NOT_RATED:
+        if plain(cell := record.get(criterion, "")) in NOT_RATED:
             continue
         score = _whole_number(cell)
         if score is None or not 1 <= score <= points:
@@ -182,23 +182,23 @@ def _answer(place: str, record: dict[str, str], rater: str, questionnaire: Quest
     rater, comment = (
         unicodedata.normalize("NFC", GUARD.sub("", text)) for text in (rater, record.get("comment", ""))
     )
-    return Answer(rater, _plain(record["item"]), scores, comment, place)
+    return Answer(rater, plain(record["item"]), scores, comment, place)
 
 
 def _column_names(questionnaire: Questionnaire) -> dict[str, str]:
     others = COLUMNS | {c.key: (c.name.en, c.name.ko) for c in questionnaire.criteria}
-    return {_folded(name): column for column, names in others.items() for name in (column, *names)}
+    return {folded(name): column for column, names in others.items() for name in (column, *names)}
 
 
 def _whole_number(cell: str) -> int | None:
-    match = WHOLE_NUMBER.fullmatch(_plain(cell))
+    match = WHOLE_NUMBER.fullmatch(plain(cell))
     return int(match["number"]) if match else None
 
 
-def _plain(cell: str) -> str:
+def plain(cell: str) -> str:
     """Without what a keyboard or a spreadsheet adds: wide forms, capitals, spaces and an apostrophe."""
     return "".join(unicodedata.normalize("NFKC", cell).casefold().split()).strip("\ufeff\u200b'")
 
 
-def _folded(name: str) -> str:
-    return _plain(name).replace("_", "").replace("-", "")
+def folded(name: str) -> str:
+    return plain(name).replace("_", "").replace("-", "")

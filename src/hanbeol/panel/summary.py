@@ -51,7 +51,9 @@ def sections(analysis: "Analysis") -> list[Section]:
 
 def _aspects(analysis: "Analysis") -> Iterator[tuple[str, str]]:
     names = {criterion.key: criterion.name.en for criterion in analysis.questionnaire.criteria}
-    return ((aspect, names.get(aspect, aspect.capitalize())) for aspect in analysis.aspects)
+    # One criterion is the overall rating already.
+    shown = analysis.aspects if len(names) > 1 else [OVERALL]
+    return ((aspect, names.get(aspect, aspect.capitalize())) for aspect in shown)
 
 
 def _means(analysis: "Analysis") -> Section:
@@ -76,7 +78,7 @@ def _differences(analysis: "Analysis") -> Section:
             [
                 f"{names[pair.first]} − {names[pair.second]}",
                 _estimate(Estimate(pair.difference, pair.interval, found.count)),
-                _number(pair.cohens_dz),
+                number(pair.cohens_dz),
                 probability(pair.p),
                 probability(pair.tukey_p),
             ]
@@ -92,8 +94,8 @@ def _reliability(analysis: "Analysis") -> Section:
     for aspect, name in _aspects(analysis):
         found = analysis.reliability[aspect]
         estimates = map(_estimate, (found.icc_2_1, found.icc_2_k, found.kappa))
-        rows.append([name, *estimates, _number(found.kendall_w.value if found.kendall_w else None)])
-    note = f"Cronbach's α across the criteria is {_number(analysis.alpha)}."
+        rows.append([name, *estimates, number(found.kendall_w.value if found.kendall_w else None)])
+    note = f"Cronbach's α across the criteria is {number(analysis.alpha)}." * (len(rows) > 1)
     if k := analysis.reliability[OVERALL].k:
         note += f" ICC(2,k) is of the mean of {k:.3g} ratings, the harmonic mean over the items."
     if any(NONE in row for row in rows):
@@ -101,7 +103,9 @@ def _reliability(analysis: "Analysis") -> Section:
             f" {NONE} is undefined: it takes two raters of the same items ({FEWEST_SHARED} or more for κ), "
             "and scores that vary."
         )
-    return Section("Agreement of the raters", note, ["", "ICC(2,1)", "ICC(2,k)", "weighted κ", "W"], rows)
+    return Section(
+        "Agreement of the raters", note.lstrip(), ["", "ICC(2,1)", "ICC(2,k)", "weighted κ", "W"], rows
+    )
 
 
 def _correlations(analysis: "Analysis") -> Section:
@@ -111,7 +115,7 @@ def _correlations(analysis: "Analysis") -> Section:
         return [
             _estimate(Estimate(found.pearson, found.interval, found.count)),
             probability(found.p),
-            _number(found.spearman),
+            number(found.spearman),
         ]
 
     overall = {name: aspects[OVERALL] for name, aspects in analysis.correlations.items()}
@@ -135,21 +139,21 @@ def _categories(analysis: "Analysis") -> Section:
     rows = []
     for category in dict.fromkeys(category for categories in sources for category in categories):
         means = (categories.get(category, {}).get(OVERALL) for categories in sources)
-        rows.append([category, *(_number(mean.value if mean else None) for mean in means)])
+        rows.append([category, *(number(mean.value if mean else None) for mean in means)])
     return Section("Overall rating by category", "", ["", *analysis.categories], rows)
 
 
 def _raters(analysis: "Analysis") -> Section:
     asked = len(analysis.items) * len(analysis.questionnaire.criteria)
-    rows = [[rater.name, f"{rater.given:,} of {asked:,}", _number(rater.mean)] for rater in analysis.raters]
+    rows = [[rater.name, f"{rater.given:,} of {asked:,}", number(rater.mean)] for rater in analysis.raters]
     return Section("Raters", "", ["", "scores", "mean"], rows)
 
 
-def _number(value: float | None) -> str:
+def number(value: float | None) -> str:
     return NONE if value is None else f"{value:z.2f}"
 
 
 def _estimate(estimate: Estimate | None) -> str:
     if estimate is None or estimate.interval is None:
-        return _number(estimate.value if estimate else None)
-    return f"{_number(estimate.value)} [{', '.join(map(_number, estimate.interval))}]"
+        return number(estimate.value if estimate else None)
+    return f"{number(estimate.value)} [{', '.join(map(number, estimate.interval))}]"
