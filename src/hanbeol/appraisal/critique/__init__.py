@@ -1,0 +1,1 @@
+"""A critique from measurements. No trained score has a part in it."""
