@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from hanbeol.errors import HanbeolError
 
 if TYPE_CHECKING:
+    from hanbeol.appraisal.appraising import Appraiser, appraise
     from hanbeol.evaluation.protocol import evaluate
     from hanbeol.expansion import expand
     from hanbeol.intake.cutting import cut
@@ -18,10 +19,23 @@ if TYPE_CHECKING:
     from hanbeol.segmentation.segmenting import segment
     from hanbeol.typeface.check import check
 
-__all__ = ["HanbeolError", "check", "cut", "evaluate", "expand", "plan", "segment", "sheet"]
+__all__ = [
+    "Appraiser",
+    "HanbeolError",
+    "appraise",
+    "check",
+    "cut",
+    "evaluate",
+    "expand",
+    "plan",
+    "segment",
+    "sheet",
+]
 
 # Imported on first use, so that the quick commands do not wait for the heavy libraries.
 _HOMES = {
+    "Appraiser": "hanbeol.appraisal.appraising",
+    "appraise": "hanbeol.appraisal.appraising",
     "check": "hanbeol.typeface.check",
     "cut": "hanbeol.intake.cutting",
     "evaluate": "hanbeol.evaluation.protocol",

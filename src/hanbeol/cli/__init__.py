@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from hanbeol.cli import check, cut, evaluate, expand, panel, plan, segment, sheet, train
+from hanbeol.cli import appraise, check, cut, evaluate, expand, panel, plan, segment, sheet, train
 from hanbeol.errors import HanbeolError
 
 app = typer.Typer(
@@ -25,6 +25,8 @@ app.command()(sheet.sheet)
 app.command()(cut.cut)
 app.command()(evaluate.evaluate)
 app.command()(segment.segment)
+app.command()(appraise.appraise)
+train.app.command("appraiser")(appraise.train_appraiser)
 app.add_typer(panel.app, name="panel")
 app.add_typer(train.app, name="train")
 
