@@ -4,13 +4,11 @@ python benchmarks/appraise.py fonts FONT... [--count 40]       the control score
 python benchmarks/appraise.py real IMAGE_OR_GLYPH_FOLDER...    unseen faults, and paper, light and camera
 python benchmarks/appraise.py speed IMAGE...                   from the file to the score and the critique
 python benchmarks/appraise.py gauges FONT... [--count 12]      the critique's measures against known faults
-python benchmarks/appraise.py baselines TRAIN VALID TEST       `train appraiser` on 1,000 pieces from these fonts
+python benchmarks/appraise.py rated TRAIN VALID TEST FOLDER    1,000 pieces for `train appraiser`
 """
 
 import argparse
-import csv
 import io
-import tempfile
 import time
 from collections import defaultdict
 from dataclasses import asdict
@@ -26,13 +24,12 @@ from hanbeol.appraisal.control.faults import Faults
 from hanbeol.appraisal.control.pieces import repertoire, write_piece
 from hanbeol.appraisal.critique.letters import letters_without_text
 from hanbeol.appraisal.presence import refuse_unwritten
-from hanbeol.appraisal.rated.summary import summary
-from hanbeol.appraisal.rated.training import train_appraiser
 from hanbeol.appraisal.rated.trial import Fit
 from hanbeol.appraisal.writing import NoWriting, find_writing
 from hanbeol.glyphs.fonts import FontFile
 from hanbeol.intake.cuts import Page
 from hanbeol.intake.pages import page_files, read_pages
+from hanbeol.reporting.tables import write_csv
 from hanbeol.training.corpus import find_fonts
 
 # No training run draws its pieces from this stream.
@@ -77,9 +74,8 @@ def on_fonts(options):
         scores, labels = np.array([pair for pair in pairs if not np.isnan(pair[0])]).T
         figures = " ".join(f"{name} {value:.3f}" for name, value in asdict(Fit.of(scores, labels)).items())
         covered = np.mean(np.abs(scores - labels) <= appraiser.model.card.margin)
-        print(
-            f"{group:28}{len(scores):5} {figures} in interval {covered:.1%} refused {len(pairs) - len(scores)}"
-        )
+        refused = len(pairs) - len(scores)
+        print(f"{group:28}{len(scores):5} {figures} in interval {covered:.1%} refused {refused}")
 
 
 def on_gauges(options):
@@ -105,7 +101,7 @@ def on_gauges(options):
             )
 
 
-# Faults that training does not have. Each takes dark ink on white, a syllable's side, an amount and a generator.
+# Faults that training does not have. Each takes dark ink on paper, a syllable's side and an amount.
 
 
 def moved(pixels, dx, dy):
@@ -252,7 +248,8 @@ def on_real(options):
     for kind, found in moves.items():
         sizes = np.abs(found)
         print(
-            f"{kind:12} moves it by {np.nanmean(sizes):.3f}, at most {np.nanmax(sizes):.2f}; under 0.3 in {np.mean(sizes < 0.3):.1%} of {len(sizes)}"
+            f"{kind:12} moves it by {np.nanmean(sizes):.3f}, at most {np.nanmax(sizes):.2f}; "
+            f"under 0.3 in {np.mean(sizes < 0.3):.1%} of {len(sizes)}"
         )
 
 
@@ -268,24 +265,18 @@ def on_speed(options):
         print(f"{file.name:24}{page.pixels.shape[1]:5} × {len(page.pixels):<5}{np.median(times[1:]):6.0f} ms")
 
 
-def on_baselines(options):
+def on_rated(options):
+    *sources, folder = options.sources
+    folder.mkdir()
     rows = [["image", "rating", "writer", "split"]]
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        for part, source, count in zip(
-            ("train", "valid", "test"), options.sources, (750, 100, 150), strict=True
-        ):
-            fonts = find_fonts(source)
-            pieces = list(pieces_of(fonts, -(-count // len(fonts))))
-            for index in np.random.default_rng(0).permutation(len(pieces))[:count]:
-                path, piece, photo = pieces[index]
-                Image.fromarray(photo).save(folder / f"{len(rows)}.png")
-                rows.append([f"{len(rows)}.png", f"{piece.faults.score:.3f}", path.stem, part])
-        with (folder / "ratings.csv").open("w", newline="") as file:
-            csv.writer(file).writerows(rows)
-        start, cpu = time.perf_counter(), time.process_time()
-        print(summary(train_appraiser(folder / "ratings.csv", folder, folder / "model")))
-        print(f"{time.perf_counter() - start:.0f} s, and {time.process_time() - cpu:.0f} s of CPU")
+    for part, source, count in zip(("train", "valid", "test"), sources, (750, 100, 150), strict=True):
+        fonts = find_fonts(source)
+        pieces = list(pieces_of(fonts, -(-count // len(fonts))))
+        for index in np.random.default_rng(0).permutation(len(pieces))[:count]:
+            path, piece, photo = pieces[index]
+            Image.fromarray(photo).save(folder / f"{len(rows)}.png", compress_level=1)
+            rows.append([f"{len(rows)}.png", f"{piece.faults.score:.3f}", path.stem, part])
+    write_csv(folder / "ratings.csv", rows[0], rows[1:])
 
 
 def main():
@@ -294,7 +285,7 @@ def main():
         "real": on_real,
         "speed": on_speed,
         "gauges": on_gauges,
-        "baselines": on_baselines,
+        "rated": on_rated,
     }
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter

@@ -10,7 +10,7 @@ LINE = "바람이분다언덕"
 
 
 def written(text=LINE, sizes=None, drops=None, turns=None, font=GOTHIC, vertical=False):
-    """Black on white. `sizes`, `drops` (in syllables, across the line) and `turns` change single syllables."""
+    """Black on white. `sizes`, `drops` (in syllables) and `turns` change single syllables."""
     pitch = round(1.25 * SIZE)
     shape = (pitch * len(text) + 2 * SIZE, 3 * SIZE)
     page = Image.new("L", shape[:: -1 if vertical else 1], 255)

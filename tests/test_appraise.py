@@ -48,7 +48,7 @@ def test_more_of_each_fault_scores_lower(appraise):
         [written(sizes={n: factor ** (-1) ** n for n in range(7)}) for factor in (1.2, 1.5)],
     ]
     best = appraise(written())
-    assert 6 < best.interval[0] + 0.7 and best.interval[0] < best.score <= best.interval[1] <= 7
+    assert best.score > 6.3 and best.interval[0] < best.score <= best.interval[1] <= 7
     for mild, strong in ladders:
         assert best.score > appraise(mild).score > appraise(strong).score + 0.5 > 1.5
 
@@ -91,8 +91,8 @@ def test_a_wide_strip_and_one_large_brushed_syllable_are_seen_whole(appraise):
 
 def test_the_map_adds_up_to_the_score_and_finds_a_blot(appraise):
     found = appraise(blotted(written(), middle_of(2), radius=26))
-    model = hanbeol.Appraiser().model
-    points = found.moved.sum() * (46 / found.writing.size) ** 2
+    model = appraise.__self__.model
+    points = found.moved.sum()
     assert points == pytest.approx(found.score - float(model.head(model.best)), abs=0.15)
     row, column = np.unravel_index(ndimage.gaussian_filter(found.moved, 8).argmin(), found.moved.shape)
     place = found.writing.on_page(Box(column, row, column, row))
@@ -120,7 +120,7 @@ def _unwritten():
 
 
 @pytest.mark.parametrize(
-    "pixels", _unwritten(), ids="white black grain ruled clouds patches noise pixel".split()
+    "pixels", _unwritten(), ids=["white", "black", "grain", "ruled", "clouds", "patches", "noise", "pixel"]
 )
 def test_a_picture_with_no_writing_is_refused(appraise, pixels):
     with pytest.raises(NoWriting, match="shows no writing"):

@@ -20,9 +20,9 @@ from hanbeol import HanbeolError
 from hanbeol.appraisal import framing
 from hanbeol.appraisal.control import training as control
 from hanbeol.appraisal.examples import Example, changed
-from hanbeol.appraisal.lesson import AppraiserLesson, Recipe
-from hanbeol.appraisal.model import Model
-from hanbeol.appraisal.network import Architecture, Trunk
+from hanbeol.appraisal.lesson import FrozenLesson, Recipe
+from hanbeol.appraisal.model import KIND, VERSION
+from hanbeol.appraisal.network import EFFICIENTNET
 from hanbeol.appraisal.rated import contenders
 from hanbeol.appraisal.rated.collection import Rated, collect
 from hanbeol.appraisal.rated.splitting import split
@@ -31,8 +31,10 @@ from hanbeol.appraisal.rated.table import read_entries
 from hanbeol.appraisal.rated.training import Settings, train_appraiser
 from hanbeol.appraisal.rated.trial import one_rater
 from hanbeol.cli import app
+from hanbeol.evaluation.backbones import backbone
 from hanbeol.panel.key import Key
 from hanbeol.training.loop import Run, train
+from hanbeol.training.weights import load_weights
 
 EXPECTED = {"007.png": [5, 6], "가을.JPG": [2, 3.5], "b/c.png": [7]}
 LONG = "image,rater,rating\n007.png,kim,5\n007.png,lee,6\n가을.JPG,kim,2\n가을.JPG,lee,3.5\nb/c.png,kim,7\n"
@@ -65,7 +67,8 @@ def saved(folder, text, encoding="utf-8"):
         (LONG, "utf-8"),
         (LONG + LONG, "utf-8-sig"),
         (
-            "2027 서예 대회,,\r\n\r\n번호,파일 이름,심사위원1,심사위원2,평균\r\n1,7,5점,6점,5.5\r\n2,가을,2,3.5,2.75\r\n3,C:\\사진\\b\\c.png,7,,7\r\n",
+            "2027 서예 대회,,\r\n\r\n번호,파일 이름,심사위원1,심사위원2,평균\r\n1,7,5점,6점,5.5\r\n"
+            "2,가을,2,3.5,2.75\r\n3,C:\\사진\\b\\c.png,7,,7\r\n",
             "cp949",
         ),
         (
@@ -155,7 +158,7 @@ def test_training_stops_early_and_keeps_the_best_weights(tmp_path):
     examples, valid = (
         [Example(row, 4 + sign * row[0, 0].item(), texture) for row in rows] for sign in (1, -1)
     )
-    lesson = AppraiserLesson(None, examples, valid, Recipe(rate=1e-2, patience=3, reviews=500), 1000)
+    lesson = FrozenLesson(examples, valid, Recipe(rate=1e-2, patience=3, reviews=500), 1000)
     train(lesson, Run(tmp_path / "model", 1000))
     errors = [
         np.square(each.predict(valid) - [e.score for e in valid]).mean()
@@ -195,9 +198,15 @@ def test_a_model_learns_its_raters_taste_and_is_tried_against_the_baselines(scho
     found = json.loads(json.dumps(trial.as_dict(), allow_nan=False))
     assert found["split"] == {"by": "writer", "train": 18, "valid": 6, "test": 6}
     assert {Path(each["file"]).name for each in found["left_out"]} == {"blank.png", "absent.png"}
-    assert (
-        list(found["baselines"]) == "linear random_forest svr resnet50 no_perceptual shallow constant".split()
-    )
+    assert list(found["baselines"]) == [
+        "linear",
+        "random_forest",
+        "svr",
+        "resnet50",
+        "no_perceptual",
+        "shallow",
+        "constant",
+    ]
     scores, truths = (np.array([each[key] for each in found["test"]]) for key in ("score", "rating"))
     guess = found["baselines"]["constant"]
     assert found["mae"] == pytest.approx(np.abs(scores - truths).mean()) and found["mae"] < 0.6 * guess["mae"]
@@ -228,9 +237,9 @@ def test_the_command_fine_tunes_the_backbone(school, small, tmp_path, monkeypatc
     ]
     done = CliRunner().invoke(app, list(map(str, arguments + options)))
     assert list(json.loads(done.stdout)["baselines"]) == ["constant"]
-    tuned, published = (
-        each.model.conv_stem.weight for each in (Model.load(tmp_path / "model").trunk, Trunk(Architecture()))
-    )
+    tuned = load_weights(tmp_path / "model", KIND, VERSION)[0]["encoder.model.conv_stem.weight"].float()
+    published = backbone(EFFICIENTNET).conv_stem.weight
+    assert hanbeol.Appraiser(tmp_path / "model").model.card.is_tuned
     assert not torch.equal(tuned.half(), published.half()) and torch.allclose(tuned, published, atol=0.01)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["model"]
     assert CliRunner().invoke(app, ["train", "appraiser", "--images", str(school)]).exit_code == 2
@@ -241,7 +250,7 @@ def test_the_command_fine_tunes_the_backbone(school, small, tmp_path, monkeypatc
 def test_the_control_model_trains_from_fonts_to_the_same_bytes(tmp_path, monkeypatch):
     monkeypatch.setattr(framing, "CANVASES", ((64, 64),))
     monkeypatch.setattr(control, "FEWEST_VALID", 2)
-    monkeypatch.setattr(control, "RECIPE", Recipe(batch=2, agreement=1, causes=1))
+    monkeypatch.setattr(control, "RECIPE", Recipe(batch=4))
     partial_font(GOTHIC, PHRASE + ".").save(tmp_path / "gothic.ttf")
     for name in "ab":
         control.train_control(tmp_path, tmp_path, Run(tmp_path / name, 2))

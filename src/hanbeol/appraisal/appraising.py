@@ -13,7 +13,7 @@ from hanbeol.appraisal.critique.aspect import Aspect
 from hanbeol.appraisal.critique.balance import balance
 from hanbeol.appraisal.critique.copying import copies
 from hanbeol.appraisal.critique.evenness import evenness
-from hanbeol.appraisal.critique.letters import Letters, letters_without_text, letters_of_cuts
+from hanbeol.appraisal.critique.letters import Letters, letters_of_cuts, letters_without_text
 from hanbeol.appraisal.critique.rhythm import Widths, rhythm
 from hanbeol.appraisal.critique.steadiness import steadiness
 from hanbeol.appraisal.drawing import Photo
@@ -49,6 +49,8 @@ class Appraiser:
     def __init__(self, model: StrPath | None = None) -> None:
         self.name = CONTROL if model is None else str(model)
         self.model = Model.load(SHIPPED if model is None else Path(model))
+        # The network and the measurements take a core each. PyTorch keeps its plans by the thread.
+        self._scoring = ThreadPoolExecutor(1)
 
     def appraise(
         self, image: Image.Image | Page, text: str | None = None, against: Source | StrPath | None = None
@@ -56,15 +58,12 @@ class Appraiser:
         """`text` is what is written, and never a file's name. Raises NoWriting for a picture with none."""
         page = image if isinstance(image, Page) else _page_of(image)
         hand = _hand(against, text)
-        # The network and the measurements take a core each.
-        with library_threads(), ThreadPoolExecutor(1) as pool:
+        with library_threads():
             writing = find_writing(page)
             refuse_unwritten(writing)
-            scoring = pool.submit(self.model.score, writing)
+            scoring = self._scoring.submit(self.model.score, writing)
             cuts = [] if text is None else _cuts(page, writing, text)
-            aspects = critique(
-                writing, (cuts and letters_of_cuts(cuts, writing)) or letters_without_text(writing)
-            )
+            aspects = critique(writing, letters_of_cuts(cuts, writing) or letters_without_text(writing))
             copied = hand and copies([cut for cut in cuts if not cut.fault], hand)
             photo, (score, interval, moved) = Photo.of(page, writing), scoring.result()
         return Appraisal(

@@ -29,8 +29,8 @@ RED, BLUE, GREY = (220, 50, 20), (0, 110, 200), (205, 202, 195)
 SIDES, SYLLABLE, OVERLAY = (520, 1500), 110, 280
 # So much white is mixed into the photo, for the marks to stand out.
 VEIL = 0.45
-# On the map: the blur in syllables, and the points for each syllable that get the full colour.
-MAP_BLUR, FULL_COLOUR = 0.16, 9.0
+# On the map: the blur in syllables, and what a piece would lose if it had the full colour all over.
+MAP_BLUR, FULL_COLOUR = 0.14, 8.0
 
 
 @dataclass(frozen=True, eq=False)

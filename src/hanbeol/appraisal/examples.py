@@ -19,16 +19,20 @@ UNCHANGED = 0.3
 @dataclass(frozen=True, eq=False)
 class Example:
     views: NDArray[Any]
-    """Pictures [views, height, width] of one piece, or a frozen trunk's features [views, features] of them."""
+    """Of one piece, one after another: pictures, or what a frozen trunk makes of them."""
     score: float
     texture: NDArray[np.float32] | None = None
-    """Goes with features: the perceptual target, which is otherwise taken from the picture."""
+    """The perceptual target, where there is no picture to take it from."""
     causes: tuple[float, ...] = ()
-    """What the score follows from, where that is known. Asking for it too makes a label teach more."""
+    """What the score follows from, where that is known."""
+    local_causes: NDArray[np.float16] | None = None
+    """[views, h, w, causes]: the same for each place."""
 
 
-def as_ink(pictures: NDArray[np.uint8], device: torch.device) -> Tensor:
-    return torch.from_numpy(pictures).to(device) / 255
+def as_input(views: NDArray[Any], device: torch.device) -> Tensor:
+    """Pictures become ink from 0 to 1."""
+    values = torch.from_numpy(views).to(device)
+    return values / 255 if views.dtype == np.uint8 else values
 
 
 def changed(pictures: Tensor, mirror: bool, unchanged: float = UNCHANGED) -> Tensor:
@@ -55,15 +59,15 @@ def by_shape(examples: Iterable[Example]) -> dict[tuple[int, ...], list[Example]
 
 
 @torch.no_grad()
-def applied(network: nn.Module, pictures: Sequence[NDArray[np.uint8]], device: torch.device) -> Tensor:
-    """The network's row for each picture, whatever their shapes."""
+def applied(network: nn.Module, views: Sequence[NDArray[Any]], device: torch.device) -> Tensor:
+    """The network's row for each view, whatever their shapes."""
     rows: dict[int, Tensor] = {}
-    for batch in _batches(pictures, 64 if device.type == "cuda" else 2):
-        rows.update(zip(batch, network(as_ink(np.stack([pictures[n] for n in batch]), device)), strict=True))
-    return torch.stack([rows[number] for number in range(len(pictures))])
+    for batch in _batches(views, 64 if device.type == "cuda" else 4):
+        rows.update(zip(batch, network(as_input(np.stack([views[n] for n in batch]), device)), strict=True))
+    return torch.stack([rows[number] for number in range(len(views))])
 
 
-def _batches(pictures: Sequence[NDArray[np.uint8]], size: int) -> Iterator[list[int]]:
-    for shape in dict.fromkeys(picture.shape for picture in pictures):
-        numbers = [number for number, picture in enumerate(pictures) if picture.shape == shape]
+def _batches(views: Sequence[NDArray[Any]], size: int) -> Iterator[list[int]]:
+    for shape in dict.fromkeys(view.shape for view in views):
+        numbers = [number for number, view in enumerate(views) if view.shape == shape]
         yield from (numbers[start : start + size] for start in range(0, len(numbers), size))

@@ -1,6 +1,6 @@
 """What a network sees of the writing: one grey picture, ink high, on a canvas of a fixed shape."""
 
-from collections.abc import Callable
+import math
 from dataclasses import dataclass
 
 import cv2
@@ -17,18 +17,20 @@ Indices = NDArray[np.intp]
 
 # In pixels. A syllable this small still shows a tremor, and few pictures are coarser.
 SYLLABLE, WHOLE_SIDE = 46, 256
-# From the smallest. Few shapes, so that pictures can share a batch.
-CANVASES = (
-    (96, 96),
-    (96, 320),
-    (320, 96),
-    (256, 256),
-    (96, 704),
-    (704, 96),
-    (192, 576),
-    (576, 192),
-    (384, 384),
+# Each lying and standing. Few shapes, since the first picture of each is slow, and a batch is of one.
+_LYING = {
+    96: (96, 192, 320, 480, 704),
+    160: (192, 288, 416, 608),
+    224: (224, 320, 576),
+    288: (288,),
+    384: (384,),
+}
+CANVASES = tuple(
+    sorted({way for short, longs in _LYING.items() for n in longs for way in ((short, n), (n, short))})
 )
+NEARLY = 0.96
+# The further scales at which a small piece is seen, and the pixels that all of its views may have.
+ZOOMS, GLANCED_PIXELS = (0.94, 1.05, 0.89, 0.97, 1.09), 150_000
 # In syllables: wider bands of bare paper are narrowed to this.
 WIDEST_GAP = 0.5
 
@@ -56,22 +58,38 @@ class View:
         )
         return slice(top, top + len(self.rows)), slice(left, left + len(self.columns))
 
+    def sampled(self, values: Ink, step: int) -> Ink:
+        """Values [height, width, channels] that span the writing, at every so many pixels of the picture."""
+        places = []
+        for axis, (shown, middle) in enumerate(zip((self.rows, self.columns), self._middle, strict=True)):
+            steps = np.arange(step // 2, self.picture.shape[axis], step) - middle.start
+            places.append(shown.take(steps, mode="clip") * values.shape[axis] // self.scaled[axis])
+        return values[np.ix_(*places)]
+
     def on_writing(self, values: Ink, writing: Writing) -> Ink:
-        """Values over the picture, put back where they lie on the writing. What was not seen gets 0."""
+        """Amounts over the picture, put back on the writing with the same sum. What was not seen gets 0."""
         scaled = np.zeros(self.scaled, np.float32)
         scaled[np.ix_(self.rows, self.columns)] = values[self._middle]
+        scaled *= scaled.size / writing.ink.size
         return np.asarray(cv2.resize(scaled, writing.ink.shape[::-1]), np.float32)
 
 
-def close(writing: Writing, canvas: Shape | None = None) -> View:
+def close(writing: Writing, canvas: Shape | None = None, zoom: float = 1.0) -> View:
     """The strokes at one scale, whatever the piece. Of a full page it is the middle: about 50 syllables."""
-    scaled = resized(writing.ink, SYLLABLE / writing.size)
+    scaled = resized(writing.ink, zoom * SYLLABLE / writing.size)
     inked = scaled > 60
     rows, columns = (
         np.flatnonzero(maximum_filter1d(inked.any(axis), round(WIDEST_GAP * SYLLABLE))) for axis in (1, 0)
     )
-    height, width = canvas or max(CANVASES, key=lambda c: min(c[0], len(rows)) * min(c[1], len(columns)))
+    height, width = canvas or _canvas(len(rows), len(columns))
     return View.of(scaled, _central(rows, height), _central(columns, width), (height, width))
+
+
+def glances(writing: Writing) -> list[View]:
+    """Close views at several scales, as many as take no longer than one of a page. Their mean is steadier."""
+    first = close(writing)
+    zooms = ZOOMS[: max(0, GLANCED_PIXELS // first.picture.size - 1)]
+    return [first, *(close(writing, first.picture.shape, zoom) for zoom in zooms)]
 
 
 def whole(writing: Writing) -> View:
@@ -81,8 +99,15 @@ def whole(writing: Writing) -> View:
     return View.of(scaled, np.arange(scaled.shape[0]), np.arange(scaled.shape[1]), (WHOLE_SIDE, WHOLE_SIDE))
 
 
+def _canvas(rows: int, columns: int) -> Shape:
+    """The smallest that holds about as much as any. The bare margin need not fit."""
+    margin = WIDEST_GAP * SYLLABLE - 6
+    held = {
+        each: min(each[0], max(1, rows - margin)) * min(each[1], max(1, columns - margin))
+        for each in CANVASES
+    }
+    return min((each for each in CANVASES if held[each] >= NEARLY * max(held.values())), key=math.prod)
+
+
 def _central(indices: Indices, count: int) -> Indices:
     return indices[max(0, len(indices) - count) // 2 :][:count]
-
-
-FRAMINGS: dict[str, Callable[[Writing], View]] = {"close": close, "whole": whole}

@@ -1,10 +1,8 @@
-"""Teach an appraiser, with the paper's loss: MSE, the perceptual term and L2, until it stops improving.
-
-With a trunk, the examples are pictures and the trunk learns too. Without, they are a frozen one's features.
-"""
+"""Teach an appraiser, with the paper's loss: MSE, the perceptual term and L2, until it stops improving."""
 
 import copy
 import hashlib
+from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,12 +11,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import mse_loss
 
-from hanbeol.appraisal.examples import Example, applied, as_ink, by_shape, changed
-from hanbeol.appraisal.network import EMBEDDING, Head, Trunk
+from hanbeol.appraisal.examples import Example, applied, as_input, by_shape, changed
+from hanbeol.appraisal.network import EMBEDDING, Encoder, Head, Trunk
 from hanbeol.appraisal.texture import TEXTURE, Texture
 from hanbeol.training.loop import Lesson, Run, train
 
-# So many examples give the features' centre and spread, where the trunk has to be run for them.
+# So many examples give the centre and the spread of what a network makes of them.
 SAMPLE = 48
 # From this share of the run on, a trunk normalises as it will in use, not by each batch.
 SETTLED = 0.7
@@ -38,25 +36,19 @@ class Recipe:
     """How often in a run the validation loss is taken: once an epoch."""
     patience: int = 10
     """The run stops after so many reviews with no improvement."""
-    agreement: float = 0.0
-    """The weight of the squared difference between the scores of one piece's two views."""
-    causes: float = 0.0
-    """The weight of the squared error of the examples' causes."""
 
 
 class Scorer(nn.Module):
-    def __init__(self, trunk: Trunk | None, head: Head) -> None:
+    """All that learns. With no encoder, an example's views are features already."""
+
+    def __init__(self, encoder: Encoder | None, head: Head) -> None:
         super().__init__()
-        self.trunk, self.head = trunk, head
+        self.encoder, self.head = encoder, head
 
     def features(self, examples: Sequence[Example]) -> Tensor:
         """Of each one's first view."""
         firsts, device = [example.views[0] for example in examples], self.head.centre.device
-        return (
-            applied(self.trunk, firsts, device)
-            if self.trunk
-            else torch.from_numpy(np.stack(firsts)).to(device)
-        )
+        return applied(self.encoder, firsts, device) if self.encoder else as_input(np.stack(firsts), device)
 
     @torch.no_grad()
     def predict(self, examples: Sequence[Example]) -> np.ndarray:
@@ -71,83 +63,57 @@ class AppraiserLesson(Lesson):
 
     def __init__(
         self,
-        trunk: Trunk | None,
+        scorer: Scorer,
         examples: Sequence[Example],
         valid: Sequence[Example],
         recipe: Recipe,
         steps: int,
     ) -> None:
         super().__init__()
-        self.groups, self.valid, self.recipe = by_shape(examples), valid, recipe
+        self.groups, self.valid, self.recipe = list(by_shape(examples).values()), valid, recipe
         self.period = max(1, steps // recipe.reviews)
-        self.scorer = Scorer(
-            trunk, Head(sum(trunk.widths) if trunk else examples[0].views.shape[1], recipe.dropout)
-        )
-        self.texture = Texture() if trunk else None
+        self.best, self.scorer = copy.deepcopy(scorer).requires_grad_(False), scorer.requires_grad_(True)
         self.projection = nn.Linear(EMBEDDING, TEXTURE)
-        self.explanation = nn.Linear(EMBEDDING, len(examples[0].causes)) if recipe.causes else nn.Identity()
-        self._standardise(examples[:: len(examples) // SAMPLE + 1] if trunk else examples)
-        self.best = copy.deepcopy(self.scorer).requires_grad_(False)
-        self.scorer.requires_grad_(True)
         self.register_buffer("least_loss", torch.tensor(torch.inf))
         self.register_buffer("waited", torch.tensor(0))
-        scores = np.array([(each.score, each.views.sum()) for each in (*examples, *valid)])
-        self.fingerprint = f"appraiser {recipe} {hashlib.sha256(scores.tobytes()).hexdigest()[:16]}"
+        looks = np.array(
+            [(each.score, each.views.flat[::101].sum(dtype=float)) for each in (*examples, *valid)]
+        )
+        self.fingerprint = f"appraiser {recipe} {hashlib.sha256(looks.tobytes()).hexdigest()[:16]}"
 
-    def _standardise(self, sample: Sequence[Example]) -> None:
-        features, head = self.scorer.features(sample), self.scorer.head
-        head.centre, spread = features.mean(0), features.std(0, correction=0)
-        # A trunk that learns will come to vary in the channels that are still now.
-        head.spread = spread + (1 if self.texture else 0.01) * spread.mean() + 1e-4
-        if self.texture:
-            textures = applied(self.texture, [example.views[0] for example in sample], features.device)
-        else:
-            textures = _cached_textures(sample)
-        spread = textures.std(0, correction=0)
-        self.register_buffer("texture_centre", textures.mean(0))
-        self.register_buffer("texture_spread", spread + 0.1 * spread.mean() + 1e-4)
+    @abstractmethod
+    def seen(self, batch: list[Example], progress: float) -> tuple[Tensor, Tensor, dict[str, Tensor]]:
+        """The features [examples, views, features], their perceptual targets, and any further losses."""
+
+    def standardise_textures(self, sample: Tensor) -> None:
+        centre, spread = standard(sample, 0.1)
+        self.register_buffer("texture_centre", centre)
+        self.register_buffer("texture_spread", spread)
 
     def optimiser(self) -> torch.optim.Optimizer:
-        learned = [*self.scorer.parameters(), *self.projection.parameters(), *self.explanation.parameters()]
+        learned = [each for each in self.parameters() if each.requires_grad]
         # Adam adds its decay to the gradient, so this is the gradient of the L2 term.
         matrices = {"params": [each for each in learned if each.ndim > 1], "weight_decay": 2 * self.recipe.l2}
         others = {"params": [each for each in learned if each.ndim == 1]}
         return torch.optim.Adam([matrices, others], self.recipe.rate, fused=learned[0].is_cpu or None)
 
     def losses(self, progress: float) -> dict[str, Tensor]:
-        batch, head, recipe = self._batch(), self.scorer.head, self.recipe
-        features, textures = self._seen(batch, progress)
+        group = self.groups[
+            int(torch.multinomial(torch.tensor([float(len(each)) for each in self.groups]), 1))
+        ]
+        batch = [group[index] for index in torch.randint(len(group), (self.recipe.batch,)).tolist()]
+        features, textures, further = self.seen(batch, progress)
         with torch.autocast(features.device.type, enabled=False):
-            embeddings = head.embed(features)
-            scores = head.score(embeddings).view(len(batch), -1)
-            wanted = scores.new_tensor([example.score for example in batch])[:, None].expand_as(scores)
-            losses = {"mse": mse_loss(scores, wanted)}
-            standard = (textures - self.texture_centre) / self.texture_spread
-            losses["perceptual"] = recipe.perceptual * mse_loss(self.projection(embeddings), standard)
-            if recipe.causes:
-                causes = scores.new_tensor(
-                    [example.causes for example in batch for _ in range(scores.shape[1])]
-                )
-                losses["causes"] = recipe.causes * mse_loss(self.explanation(embeddings), causes)
-        if recipe.agreement:
-            losses["agreement"] = recipe.agreement * mse_loss(scores[:, 0], scores[:, 1])
-        return losses
+            embeddings = self.scorer.head.embed(features)
+            wanted = ((textures - self.texture_centre) / self.texture_spread)[:, None].expand(
+                -1, features.shape[1], -1
+            )
+            perceptual = self.recipe.perceptual * mse_loss(self.projection(embeddings), wanted)
+            return self.score_losses(batch, embeddings) | {"perceptual": perceptual} | further
 
-    def _batch(self) -> list[Example]:
-        groups = list(self.groups.values())
-        group = groups[int(torch.multinomial(torch.tensor([float(len(each)) for each in groups]), 1))]
-        return [group[index] for index in torch.randint(len(group), (self.recipe.batch,)).tolist()]
-
-    def _seen(self, batch: list[Example], progress: float) -> tuple[Tensor, Tensor]:
-        """The features and the perceptual target of every view, or of one of each example's cached views."""
-        views, device = np.stack([example.views for example in batch]), self.texture_centre.device
-        if not (self.scorer.trunk and self.texture):
-            features = torch.from_numpy(views)[
-                torch.arange(len(views)), torch.randint(views.shape[1], (len(views),))
-            ]
-            return features.to(device), _cached_textures(batch).to(device)
-        pictures = changed(as_ink(views, device).flatten(0, 1), self.recipe.mirror)
-        return self.scorer.trunk.train(progress < SETTLED)(pictures), self.texture(pictures)
+    def score_losses(self, batch: list[Example], embeddings: Tensor) -> dict[str, Tensor]:
+        scores = self.scorer.head.score(embeddings)
+        return {"mse": (scores - scores.new_tensor([[example.score] for example in batch])).square().mean()}
 
     def stops_early(self, done: int) -> bool:
         if done and done % self.period == 0:
@@ -164,17 +130,61 @@ class AppraiserLesson(Lesson):
             self.least_loss.fill_(loss)
             self.waited.zero_()
 
+    def fitted(self, run: Run) -> Scorer:
+        """The weights that did best on the validation examples. The caller removes the run's checkpoint."""
+        train(self, run)
+        self.review()
+        return self.best.eval()
 
-def _cached_textures(examples: Sequence[Example]) -> Tensor:
+
+class FrozenLesson(AppraiserLesson):
+    """The head alone, on a frozen trunk's features."""
+
+    def __init__(
+        self, examples: Sequence[Example], valid: Sequence[Example], recipe: Recipe, steps: int
+    ) -> None:
+        scorer = Scorer(None, Head(examples[0].views.shape[1], recipe.dropout))
+        scorer.head.centre, scorer.head.spread = standard(scorer.features(examples), 0.01)
+        super().__init__(scorer, examples, valid, recipe, steps)
+        self.standardise_textures(cached_textures(examples))
+
+    def seen(self, batch: list[Example], progress: float) -> tuple[Tensor, Tensor, dict[str, Tensor]]:
+        device, chosen = self.waited.device, torch.randint(len(batch[0].views), (len(batch), 1)).tolist()
+        views = np.stack([example.views[view] for example, view in zip(batch, chosen, strict=True)])
+        return as_input(views, device), cached_textures(batch).to(device), {}
+
+
+class TuningLesson(AppraiserLesson):
+    """The trunk too, on pictures, as in the paper."""
+
+    def __init__(
+        self, trunk: Trunk, examples: Sequence[Example], valid: Sequence[Example], recipe: Recipe, steps: int
+    ) -> None:
+        scorer, sample = Scorer(trunk, Head(sum(trunk.widths), recipe.dropout)), sample_of(examples)
+        # Widely, since channels that are still now will come to vary.
+        scorer.head.centre, scorer.head.spread = standard(scorer.features(sample), 1)
+        super().__init__(scorer, examples, valid, recipe, steps)
+        self.texture = Texture()
+        self.standardise_textures(
+            applied(self.texture, [each.views[0] for each in sample], self.waited.device)
+        )
+
+    def seen(self, batch: list[Example], progress: float) -> tuple[Tensor, Tensor, dict[str, Tensor]]:
+        pictures = as_input(np.stack([example.views[0] for example in batch]), self.waited.device)
+        pictures = changed(pictures, self.recipe.mirror)
+        assert self.scorer.encoder
+        return self.scorer.encoder.train(progress < SETTLED)(pictures)[:, None], self.texture(pictures), {}
+
+
+def standard(rows: Tensor, floor: float) -> tuple[Tensor, Tensor]:
+    """Each column's centre, and its spread with this share of the mean spread added."""
+    spread = rows.std(0, correction=0)
+    return rows.mean(0), spread + floor * spread.mean() + 1e-4
+
+
+def sample_of(examples: Sequence[Example]) -> Sequence[Example]:
+    return examples[:: len(examples) // SAMPLE + 1]
+
+
+def cached_textures(examples: Sequence[Example]) -> Tensor:
     return torch.from_numpy(np.array([example.texture for example in examples]))
-
-
-def fit(
-    trunk: Trunk | None, examples: Sequence[Example], valid: Sequence[Example], recipe: Recipe, run: Run
-) -> Scorer:
-    """The weights that did best on `valid`. The caller removes the run's checkpoint."""
-    torch.manual_seed(run.seed)
-    lesson = AppraiserLesson(trunk, examples, valid, recipe, run.steps)
-    train(lesson, run)
-    lesson.review()
-    return lesson.best.eval()

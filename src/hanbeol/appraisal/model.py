@@ -2,19 +2,20 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple, Self
 
-import cv2
 import numpy as np
 import torch
 from pydantic import Field, TypeAdapter
 from torch import Tensor
+from torch.nn.functional import interpolate
 
-from hanbeol.appraisal.examples import Example, as_ink
-from hanbeol.appraisal.framing import FRAMINGS
-from hanbeol.appraisal.network import EFFICIENTNET, HIGHEST, LOWEST, STAGES, Architecture, Head, Trunk, pooled
+from hanbeol.appraisal.examples import Example, as_input
+from hanbeol.appraisal.framing import glances, whole
+from hanbeol.appraisal.neck import UNDER_NECK, Neck, packed
+from hanbeol.appraisal.network import HIGHEST, LOWEST, Architecture, Head, Stages, Trunk, pooled
 from hanbeol.appraisal.writing import Writing
 from hanbeol.errors import HanbeolError
 from hanbeol.glyphs.glyph import Ink
@@ -35,8 +36,7 @@ PATH_STEPS = 16
 @dataclass(frozen=True)
 class Card:
     labels: Literal["programmatic", "ratings"]
-    framing: Literal["close", "whole"]
-    stages: Annotated[int, Field(ge=1, le=STAGES)]
+    """A control model has a neck and looks closely. One of ratings has none, and sees the whole piece."""
     is_tuned: bool
     """Whether the file holds the trunk. A frozen one is the published backbone."""
     pieces: int
@@ -44,93 +44,92 @@ class Card:
     margin: Annotated[float, Field(ge=0, le=HIGHEST - LOWEST)]
     """Half the width of the interval."""
 
+    @property
+    def is_control(self) -> bool:
+        return self.labels == "programmatic"
+
 
 class Score(NamedTuple):
     value: float
     interval: tuple[float, float]
     moved: Ink
-    """Over the writing: each place's part in the score, against the best pieces that the model knows."""
+    """Over the writing: each pixel's part in the score, against the best pieces that the model knows."""
+
+
+def save_model(path: Path, scorer: "Scorer", valid: Sequence[Example], pieces: int) -> Card:
+    """The interval is split-conformal: it holds its share of the validation errors, and a little more."""
+    features, scores = scorer.eval().features(valid), np.array([example.score for example in valid])
+    errors = np.sort(np.abs(scorer.predict(valid) - scores))
+    margin = round(float(errors[min(len(errors), math.ceil(COVERAGE * (len(errors) + 1))) - 1]), 3)
+    labels: Literal["programmatic", "ratings"] = (
+        "programmatic" if isinstance(scorer.encoder, Neck) else "ratings"
+    )
+    card = Card(labels, isinstance(scorer.encoder, Trunk), pieces, margin)
+    # Half precision would move a feature that hardly varies by much of its spread.
+    tensors = halved(scorer) | {"head.centre": scorer.head.centre, "head.spread": scorer.head.spread}
+    tensors["best"] = features[np.flatnonzero(scores >= np.quantile(scores, 1 - BEST_SHARE))].mean(0)
+    save_weights(path, KIND, VERSION, tensors, asdict(card))
+    return card
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
     card: Card
     trunk: Trunk
+    neck: Neck | None
     head: Head
     best: Tensor
     """The mean features of the best pieces."""
 
     @classmethod
-    def calibrated(
-        cls, scorer: "Scorer", trunk: Trunk, valid: Sequence[Example], is_control: bool, pieces: int
-    ) -> Self:
-        """The interval is split-conformal: it holds that share of the validation errors, and a little more."""
-        features, scores = scorer.eval().features(valid), np.array([example.score for example in valid])
-        with torch.no_grad():
-            errors = np.sort(np.abs(scorer.head(features).cpu().numpy() - scores))
-        margin = errors[min(len(errors), math.ceil(COVERAGE * (len(errors) + 1))) - 1]
-        best = features[np.flatnonzero(scores >= np.quantile(scores, 1 - BEST_SHARE))].mean(0)
-        card = Card(
-            "programmatic" if is_control else "ratings",
-            "close" if is_control else "whole",
-            len(trunk.taps),
-            scorer.trunk is not None,
-            pieces,
-            round(float(margin), 3),
-        )
-        return cls(card, trunk, scorer.head, best)
-
-    def save(self, path: Path) -> None:
-        tensors = {f"head/{name}": tensor for name, tensor in halved(self.head).items()}
-        # Half precision would move a feature that hardly varies by much of its spread.
-        tensors |= {"head/centre": self.head.centre, "head/spread": self.head.spread, "best": self.best}
-        if self.card.is_tuned:
-            tensors |= {f"trunk/{name}": tensor for name, tensor in halved(self.trunk).items()}
-        save_weights(path, KIND, VERSION, tensors, TypeAdapter(Card).dump_python(self.card))
-
-    @classmethod
     def load(cls, path: Path) -> Self:
+        """A frozen backbone is downloaded the first time."""
         tensors, config = load_weights(path, KIND, VERSION)
         try:
             card = TypeAdapter(Card).validate_python(config)
-            trunk = Trunk(Architecture(EFFICIENTNET, card.stages), is_pretrained=not card.is_tuned)
-            head = Head(sum(trunk.widths)).eval().requires_grad_(False)
-            head.load_state_dict(_part(tensors, "head/"))
-            if card.is_tuned:
-                trunk.load_state_dict(_part(tensors, "trunk/"))
+            trunk = Trunk(UNDER_NECK if card.is_control else Architecture(), is_pretrained=not card.is_tuned)
+            neck = Neck().requires_grad_(False) if card.is_control else None
+            head = Head(sum((neck or trunk).widths)).eval().requires_grad_(False)
+            head.load_state_dict(_part(tensors, "head."))
+            if neck or card.is_tuned:
+                (neck or trunk).load_state_dict(_part(tensors, "encoder."))
             if not all(tensor.isfinite().all() for tensor in tensors.values()):
                 raise ValueError("a weight is not a number")
-            return cls(card, trunk, head, tensors["best"].float().view_as(head.centre))
+            return cls(card, trunk.folded(), neck, head, tensors["best"].float().view_as(head.centre))
         except (KeyError, RuntimeError, ValueError) as error:
             raise HanbeolError(f"{path} is damaged: train it again") from error
 
     def score(self, writing: Writing) -> Score:
-        view = FRAMINGS[self.card.framing](writing)
+        views, margin = glances(writing) if self.card.is_control else [whole(writing)], self.card.margin
         with torch.no_grad():
-            stages = self.trunk.stages(as_ink(view.picture[None], self.best.device))
-            features = pooled(stages)[0]
-            value, margin = float(self.head(features)), self.card.margin
-        interval = max(LOWEST, value - margin), min(HIGHEST, value + margin)
-        return Score(
-            value, interval, view.on_writing(self._moved(stages, features, view.picture.shape), writing)
-        )
+            pictures = as_input(np.stack([view.picture for view in views]), self.best.device)
+            stages = (
+                self.neck.stages(packed(self.trunk, pictures)) if self.neck else self.trunk.stages(pictures)
+            )
+            features = pooled(stages).mean(0)
+            value = float(self.head(features))
+        parts = self._parts(stages, features, pictures.shape[1:]).numpy() / len(views)
+        moved = np.sum([view.on_writing(own, writing) for view, own in zip(views, parts, strict=True)], 0)
+        return Score(value, (max(LOWEST, value - margin), min(HIGHEST, value + margin)), moved)
 
-    def _moved(self, stages: list[tuple[Tensor, Tensor]], features: Tensor, shape: tuple[int, ...]) -> Ink:
-        """Integrated gradients (Sundararajan et al., 2017) of the head, shared out among the places.
+    def _parts(self, stages: Stages, features: Tensor, shape: torch.Size) -> Tensor:
+        """Integrated gradients (Sundararajan et al., 2017) of the head, shared out among each view's pixels.
 
         The features are a weighted mean over places, so the parts add up to the score less the best's.
         """
         with torch.enable_grad():
             path = torch.lerp(self.best, features, (torch.arange(PATH_STEPS)[:, None] + 0.5) / PATH_STEPS)
             slopes = torch.autograd.grad(self.head(path.requires_grad_()).mean(), path)[0].sum(0)
-        moved, widths = np.zeros(shape, np.float32), self.trunk.widths
+        widths, layers = (self.neck or self.trunk).widths, []
         for (maps, weights), slope, best in zip(
             stages, slopes.split(widths), self.best.split(widths), strict=True
         ):
-            places, (of_mean, of_magnitude) = maps[0].permute(1, 2, 0), slope.chunk(2)
-            parts = (places @ of_mean + places.abs() @ of_magnitude - slope @ best) * weights[0, 0]
-            moved += cv2.resize(parts.numpy(), shape[::-1]) * (parts.numel() / moved.size)
-        return moved
+            places, (of_mean, of_magnitude) = maps.permute(0, 2, 3, 1), slope.chunk(2)
+            parts = (places @ of_mean + places.abs() @ of_magnitude - slope @ best)[:, None] * weights
+            layers.append(
+                interpolate(parts, shape, mode="bilinear")[:, 0] * (parts[0].numel() / shape.numel())
+            )
+        return torch.stack(layers).sum(0)
 
 
 def _part(tensors: dict[str, Tensor], prefix: str) -> dict[str, Tensor]:

@@ -6,12 +6,15 @@ The paper embeds the last stage alone. A tremor or a blot is plainest in the ear
 """
 
 import copy
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any
+from itertools import pairwise
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.utils import fuse_conv_bn_eval
 
 from hanbeol.evaluation.backbones import backbone, import_timm
 
@@ -22,6 +25,9 @@ EMBEDDING, REGRESSOR = 512, (256, 64)
 LOWEST, HIGHEST = 1, 7
 # Of ImageNet's colours, which all these backbones learned from.
 MEAN, SPREAD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+
+Stages = list[tuple[Tensor, Tensor]]
+"""Each one's map [n, channels, h, w], and the weights [n, 1, h, w] of its places, which add up to 1."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +42,18 @@ def as_photos(pictures: Tensor) -> Tensor:
     return colours.permute(0, 3, 1, 2)
 
 
-class Trunk(nn.Module):
+class Encoder(nn.Module, ABC):
+    widths: list[int]
+    """The number of features from each stage."""
+
+    @abstractmethod
+    def stages(self, inputs: Tensor, /) -> Stages: ...
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return pooled(self.stages(inputs))
+
+
+class Trunk(Encoder):
     """A backbone's first stages."""
 
     def __init__(self, architecture: Architecture, is_pretrained: bool = True) -> None:
@@ -47,8 +64,17 @@ class Trunk(nn.Module):
         self.model.prune_intermediate_layers(self.taps, prune_norm=True)
         self.eval().requires_grad_(False).to(memory_format=torch.channels_last)
 
-    def stages(self, pictures: Tensor) -> list[tuple[Tensor, Tensor]]:
-        """Each one's map [n, channels, h, w], and the weights [n, 1, h, w] of its places, which add up to 1."""
+    def folded(self) -> Self:
+        """With each normalisation folded into its convolution, which saves a pass. It can learn no more."""
+        for parent in list(self.eval().modules()):
+            for (name, first), (next_name, second) in pairwise(list(parent.named_children())):
+                if isinstance(first, nn.Conv2d) and isinstance(second, nn.BatchNorm2d):
+                    setattr(parent, name, fuse_conv_bn_eval(first, second))
+                    # timm keeps an EfficientNet's activations inside its normalisations.
+                    setattr(parent, next_name, getattr(second, "act", nn.Identity()))
+        return self.to(memory_format=torch.channels_last)
+
+    def stages(self, pictures: Tensor) -> Stages:
         maps = self.model.forward_intermediates(as_photos(pictures), self.taps, intermediates_only=True)
         # A little above 0, so that a picture whose ink was all cut away still has a mean.
         near = functional.max_pool2d(functional.avg_pool2d(pictures[:, None], 2), 3, 1, 1) + 1e-6
@@ -56,11 +82,8 @@ class Trunk(nn.Module):
         weights += [functional.avg_pool2d(weights[0], 2**tap, divisor_override=1) for tap in self.taps[1:]]
         return list(zip(maps, weights, strict=True))
 
-    def forward(self, pictures: Tensor) -> Tensor:
-        return pooled(self.stages(pictures))
 
-
-def pooled(stages: list[tuple[Tensor, Tensor]]) -> Tensor:
+def pooled(stages: Stages) -> Tensor:
     """[n, features]: the mean and the mean magnitude of each channel. A stage's mean alone says little."""
     return torch.cat(
         [(each * weights).sum((2, 3)) for maps, weights in stages for each in (maps, maps.abs())], 1

@@ -45,11 +45,11 @@ class Appraisal:
     @property
     def kind(self) -> str:
         """What to call the score."""
-        return "control score" if self.card.labels == "programmatic" else "predicted rating"
+        return "control score" if self.card.is_control else "predicted rating"
 
     @property
     def meaning(self) -> str:
-        if self.card.labels == "programmatic":
+        if self.card.is_control:
             return CONTROL_MEANING
         return f"The mean rating that {self.model} expects, from the ratings of {self.card.pieces:,} images."
 
@@ -64,7 +64,7 @@ class Appraisal:
         return habits(self.copies or [])
 
     def picture(self, part: str = "critique") -> Image.Image:
-        """The writing with the whole `critique` drawn on it, with one aspect by its key, or with the `map`."""
+        """The writing with the whole `critique` on it, with one aspect by its key, or with the `map`."""
         if part == "map":
             return Image.fromarray(self.photo.mapped(self.moved, self.writing))
         if part not in (*PARTS, *self.aspects):

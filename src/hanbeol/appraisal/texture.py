@@ -21,12 +21,14 @@ LAYERS = 12
 
 
 class Texture(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, reduction: int = 2) -> None:
+        """Pictures are reduced by this factor, or the target would cost more than the trunk."""
         super().__init__()
+        self.reduction = reduction
         self.layers = copy.deepcopy(backbone(VGG).features[:LAYERS]).to(memory_format=torch.channels_last)
 
     @torch.no_grad()
     def forward(self, pictures: Tensor) -> Tensor:
-        """[n, TEXTURE]. At half size, or it would cost more than the trunk."""
-        maps = self.layers(as_photos(functional.avg_pool2d(pictures, 2))).float()
+        """[n, TEXTURE]"""
+        maps = self.layers(as_photos(functional.avg_pool2d(pictures, self.reduction))).float()
         return torch.cat(torch.std_mean(maps, (2, 3)), 1)

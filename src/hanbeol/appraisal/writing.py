@@ -220,9 +220,13 @@ def _has_seals(colours: np.ndarray, marks: Mask) -> bool:
 
 def _bulk(seen: _Sighting) -> tuple[slice, slice]:
     """The rows and the columns of the writing, with its margin and without strays."""
-    groups = blots_of(grown(seen.marks, round(APART * seen.size) | 1)).labels[seen.marks]
+    points, step = np.argwhere(seen.marks), math.ceil(seen.size / 4)
+    cells = tuple(points.T // step)
+    inked = np.zeros(np.array(seen.marks.shape) // step + 1, bool)
+    inked[cells] = True
+    groups = blots_of(grown(inked, round(APART * seen.size / step) | 1)).labels[cells]
     masses = np.bincount(groups)
-    kept = np.argwhere(seen.marks)[masses[groups] >= min(STRAY * masses.sum(), masses.max() / 4)]
+    kept = points[masses[groups] >= min(STRAY * masses.sum(), masses.max() / 4)]
     margin = math.ceil(MARGIN * seen.size)
     low, high = np.maximum(kept.min(0) - margin, 0), np.minimum(kept.max(0) + 1 + margin, seen.marks.shape)
     return slice(int(low[0]), int(high[0])), slice(int(low[1]), int(high[1]))

@@ -86,17 +86,15 @@ def train_appraiser(
     as_json: AsJson = False,
 ) -> None:
     """Train an appraiser on people's ratings from 1 to 7, and test it on images that it has not seen."""
-    if fonts and valid and not (ratings or images):
+    if fonts and valid and not (ratings or images or finetune or mirror):
         from hanbeol.appraisal.control import training as control
         from hanbeol.training.loop import Run
 
-        control.train_control(
-            fonts, valid, Run(output, steps or control.STEPS, seed, device, precision), mirror
-        )
+        control.train_control(fonts, valid, Run(output, steps or control.STEPS, seed, device, precision))
         print(json.dumps({"output": str(output)}) if as_json else f"Wrote {output}")
         return
     if fonts or valid or not (ratings and images):
-        raise typer.BadParameter("give --ratings and --images, or else --fonts and --valid")
+        raise typer.BadParameter("give --ratings and --images, or else only --fonts and --valid")
     from hanbeol.appraisal.rated import summary, training
 
     settings = training.Settings(finetune, mirror, baselines, steps, seed, device, precision)

@@ -77,9 +77,8 @@ def make(
             )
         )
         return
-    print(
-        f"Wrote {page_path}: {count:,} {'images' if made.key.is_of_images else 'glyphs'}. Send it to each rater."
-    )
+    things = "images" if made.key.is_of_images else "glyphs"
+    print(f"Wrote {page_path}: {count:,} {things}. Send it to each rater.")
     print(f"Wrote {key_path}: the key. Keep it, and do not send it.")
     print(f"Put the raters' CSV files in {output}, and give that folder to `hanbeol panel analyse`.")
 

@@ -18,7 +18,7 @@ SCANNED, RULED = 0.25, 0.1
 def photographed(piece: Piece, rng: Generator) -> Grey:
     ink = np.maximum(piece.ink, _rules(piece, rng)) if rng.random() < RULED else piece.ink
     grey = np.asarray(cv2.convertScaleAbs(1 - ink, alpha=255), np.uint8)
-    return grey if rng.random() < SCANNED else _in_a_room(_tilted(grey, rng.normal(0, 1.5)), rng)
+    return grey if rng.random() < SCANNED else _in_a_room(grey, rng)
 
 
 def _rules(piece: Piece, rng: Generator) -> Ink:
@@ -30,14 +30,6 @@ def _rules(piece: Piece, rng: Generator) -> Ink:
         for row in (piece.lines + offset).astype(int):
             lines[row : row + width] = shade
     return rules
-
-
-def _tilted(grey: np.ndarray, degrees: float) -> np.ndarray:
-    height, width = grey.shape
-    room = abs(np.sin(np.radians(degrees))) * np.array([height, width])
-    turn = cv2.getRotationMatrix2D((width / 2, height / 2), degrees, 1)
-    turn[:, 2] += room / 2
-    return cv2.warpAffine(grey, turn, np.add(room, (width, height)).astype(int).tolist(), borderValue=255)
 
 
 def _in_a_room(grey: np.ndarray, rng: Generator) -> np.ndarray:

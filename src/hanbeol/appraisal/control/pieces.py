@@ -17,6 +17,8 @@ from hanbeol.training.corpus import sample_syllables
 
 Floats = NDArray[np.float64]
 
+# What is known of each place: its tremor, its blot, and the four causes of a placing.
+CAUSES = 6
 OTHER_SYLLABLES = 200
 # The least and the most lines, the same of syllables in a line, and how often a piece is of that form.
 FORMS = (
@@ -41,6 +43,8 @@ class Piece:
     lines: Floats
     """The row of each line's middle, or the column where it is vertical."""
     is_vertical: bool
+    causes: Ink
+    """[height, width, CAUSES], at a quarter of the size: what is wrong where, in units of an amount of 1."""
 
 
 class Repertoire(NamedTuple):
@@ -53,6 +57,8 @@ class _Placing(NamedTuple):
     linear: Floats
     """[2, 2], about the middle of its ink."""
     centre: Floats
+    causes: Floats
+    """Its size, its stray to the right and down, and its lean."""
 
 
 def repertoire(font: FontFile, seed: int) -> Repertoire:
@@ -74,17 +80,31 @@ def write_piece(font: Repertoire, rng: Generator, faults: Faults | None = None) 
         lasts = [last for last in placings[length - 1 :: length] if rng.random() < 0.7]
         placings += [_after(last, font.stops[rng.integers(len(font.stops))]) for last in lasts]
     ink, corner = _inked(placings)
-    ink = shaken(_with_another_pen(ink, rng), faults.tremor, rng)
-    ink, blots = blotted(ink, faults.blots, len(chosen), rng)
+    unblotted = shaken(_with_another_pen(ink, rng), faults.tremor, rng)
+    ink, blots = blotted(unblotted, faults.blots, len(chosen), rng)
+    causes = _causes(placings, corner, faults.tremor, cv2.absdiff(ink, unblotted))
     middles = leading * np.arange(lines) - corner[1 - is_vertical]
-    return Piece(ink, faults._replace(blots=blots), len(chosen), middles, is_vertical)
+    return Piece(ink, faults._replace(blots=blots), len(chosen), middles, is_vertical, causes)
+
+
+def _causes(placings: list[_Placing], corner: Floats, tremor: float, blots: np.ndarray) -> Ink:
+    blots = cv2.resize(blots, None, fx=1 / 4, fy=1 / 4, interpolation=cv2.INTER_AREA)
+    causes = np.zeros((*blots.shape, CAUSES), np.float32)
+    causes[..., 0], causes[..., 1] = tremor, 4 * blots
+    # The rims first, so that no syllable's margin covers another's ink.
+    for margin in 0.7, 0.5:
+        for glyph, linear, centre, own in placings:
+            reach = margin * np.abs(linear) @ glyph.pixels.shape[::-1]
+            (left, top), (right, bottom) = (np.maximum(centre - corner + [-reach, reach], 0) / 4).astype(int)
+            causes[top:bottom, left:right, 2:] = own
+    return causes
 
 
 def _after(last: _Placing, stop: Glyph) -> _Placing:
     """A full stop is no drop of ink, which the model has to see for itself."""
     across = (last.glyph.pixels.shape[1] + stop.pixels.shape[1]) / 2 + 0.08 * SIDE
     down = (stop.box.centre[1] - last.glyph.box.centre[1]) / stop.pitch
-    return _Placing(stop, last.linear, last.centre + last.linear @ (across, down))
+    return _Placing(stop, last.linear, last.centre + last.linear @ (across, down), last.causes)
 
 
 def _placed(
@@ -92,7 +112,7 @@ def _placed(
 ) -> list[_Placing]:
     to_lean = rng.uniform(0, np.pi / 2)
     strays = SIDE * OFF_LINE * faults.axis * np.cos(to_lean) * _strays(form, rng)
-    linears = _distortions(len(glyphs), faults.size, faults.axis * np.sin(to_lean), rng)
+    linears, sizes, leans = _distortions(len(glyphs), faults.size, faults.axis * np.sin(to_lean), rng)
     boxes = np.array([np.divide(glyph.box, glyph.pitch) for glyph in glyphs])
     extents = np.einsum("nij,nj->ni", np.abs(linears), boxes[:, 2:] - boxes[:, :2])
     if vertical:
@@ -104,7 +124,10 @@ def _placed(
     along = _advanced(extents[:, int(vertical)].reshape(form), rng) + 0.5 * rng.permuted(strays, axis=1)
     across = leading * np.arange(form[0])[:, None] + own.reshape(form) + strays
     centres = np.c_[along.ravel(), across.ravel()][:, :: -1 if vertical else 1]
-    return list(map(_Placing, glyphs, linears, centres))
+    offsets = np.outer(strays.ravel() / (SIDE * OFF_LINE), (vertical, not vertical))
+    # A page that lies a little askew is no fault.
+    tilt = cv2.getRotationMatrix2D((0, 0), rng.normal(0, 1.3), 1)[:, :2]
+    return list(map(_Placing, glyphs, tilt @ linears, centres @ tilt.T, np.c_[sizes, offsets, leans]))
 
 
 def _advanced(extents: Floats, rng: Generator) -> Floats:
@@ -130,8 +153,8 @@ def _strays(form: tuple[int, int], rng: Generator) -> Floats:
     return _unit(strays - slope * (strays * slope).mean())
 
 
-def _distortions(count: int, size: float, lean: float, rng: Generator) -> Floats:
-    """[count, 2, 2]: each syllable's own size and lean, after the slant and the proportions of the hand."""
+def _distortions(count: int, size: float, lean: float, rng: Generator) -> tuple[Floats, Floats, Floats]:
+    """Each syllable's matrix, after the slant and the proportions of the hand; and its own size and lean."""
     draws = rng.standard_normal((3, count))
     common, aspect, leans = (_unit(each - each.mean()) for each in draws)
     to_aspect = rng.uniform(0, 0.6)
@@ -142,7 +165,7 @@ def _distortions(count: int, size: float, lean: float, rng: Generator) -> Floats
     level = angles * (rng.random() < 0.7)
     turns = np.array([[np.cos(level), -np.sin(angles)], [np.sin(level), np.cos(angles)]]).transpose(2, 0, 1)
     hand = np.eye(2) + rng.normal(0, ((0.06, 0.07), (0.04, 0.06)))
-    return turns * sizes[:, None] @ hand
+    return turns * sizes[:, None] @ hand, np.log(sizes).mean(1) / UNEVEN, lean * leans
 
 
 def _inked(placings: list[_Placing]) -> tuple[Ink, Floats]:
@@ -151,7 +174,7 @@ def _inked(placings: list[_Placing]) -> tuple[Ink, Floats]:
     reaches = np.array([np.abs(p.linear) @ p.glyph.pixels.shape[::-1] / 2 + 2 for p in placings])
     corner = np.floor((centres - reaches).min(0) - 0.3 * SIDE)
     ink = np.zeros(((centres + reaches).max(0) + 0.3 * SIDE - corner).astype(int)[::-1], np.uint8)
-    for (glyph, linear, centre), reach in zip(placings, reaches, strict=True):
+    for (glyph, linear, centre, _), reach in zip(placings, reaches, strict=True):
         low, high = (centre - reach - corner).astype(int), (centre + reach - corner).astype(int)
         shift = centre - corner - low - linear @ (np.array(glyph.pixels.shape[::-1]) / 2)
         place = ink[low[1] : high[1], low[0] : high[0]]

@@ -126,7 +126,10 @@ def _cut(layout: Layout, writing: Writing) -> list[tuple[int, Letter]]:
     misfits[tried], guesses = _read([layout.picture(run) for run in tried])
     # By length, or a long run would be a cheap way to be rid of two unreadable syllables.
     costs = misfits * np.maximum(runs.length, 0.5)
-    _, shape = min(zip(paths, shapes, strict=True), key=lambda way: (costs + way[1])[way[0]].sum())
+    # What a path leaves out is charged to it, here as a saving on what it takes in.
+    strays = np.r_[0, runs.stray.cumsum()]
+    savings = strays[runs.stop] - strays[runs.start]
+    _, shape = min(zip(paths, shapes, strict=True), key=lambda way: (costs + way[1] - savings)[way[0]].sum())
     found = []
     for run in runs.best_path(shape + 1.5 * costs):
         pieces, start, stop = runs.within_line(run)
@@ -139,7 +142,9 @@ def _cut(layout: Layout, writing: Writing) -> list[tuple[int, Letter]]:
 
 def letters_of_cuts(cuts: Sequence[Cut], writing: Writing) -> Letters | None:
     """From a page that was cut with its text. A new line starts wherever the reading goes back."""
-    letters = [Letter.at(writing.from_page(cut.box), writing, cut.glyph.char) for cut in cuts]
+    cuts = [cut for cut in cuts if not cut.glyph.char or cut.glyph.char.isalnum()]
+    if not (letters := [Letter.at(writing.from_page(cut.box), writing, cut.glyph.char) for cut in cuts]):
+        return None
     steps = np.diff([letter.box.centre for letter in letters], axis=0)
     is_vertical = len(steps) > 0 and bool(np.median(np.abs(steps[:, 1]) - np.abs(steps[:, 0])) > 0)
     along, across = steps.T[:: -1 if is_vertical else 1]

@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 
 from hanbeol.appraisal.examples import Example
-from hanbeol.appraisal.lesson import Recipe, Scorer, fit
+from hanbeol.appraisal.lesson import FrozenLesson, Recipe, Scorer, TuningLesson
 from hanbeol.appraisal.network import EFFICIENTNET, HIGHEST, LOWEST, RESNET, Architecture, Trunk
 from hanbeol.appraisal.rated.features import Examples, Gallery
 from hanbeol.errors import HanbeolError
@@ -80,8 +81,10 @@ class Contest:
 
         def attempt(rate: float) -> Outcome:
             run = replace(self.gallery.run, output=self.checkpoints / f"{name}-{rate}")
-            trunk = Trunk(architecture) if self.finetune else None
-            scorer = fit(trunk, examples.train, examples.valid, replace(recipe, rate=rate), run)
+            torch.manual_seed(run.seed)
+            course = examples.train, examples.valid, replace(recipe, rate=rate), run.steps
+            lesson = TuningLesson(Trunk(architecture), *course) if self.finetune else FrozenLesson(*course)
+            scorer = lesson.fitted(run)
             return Outcome(
                 f"rate {rate:g}", scorer, scorer.predict(examples.valid), scorer.predict(examples.test)
             )
@@ -91,7 +94,7 @@ class Contest:
     def _regression(
         self, name: str, title: str, values: Sequence[float], make: Callable[[float], Any]
     ) -> Outcome:
-        """The paper does not say what these are given. The appraiser's own features make them hard to beat."""
+        """The paper does not say what these are given. Here it is the appraiser's own features."""
         examples = self._frozen(EFFICIENTNET)
         rows = np.concatenate([example.views for example in examples.train])
         scores = np.repeat(_scores(examples.train), len(examples.train[0].views))

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from hanbeol.appraisal.examples import Example, as_ink, changed
+from hanbeol.appraisal.examples import Example, as_input, changed
 from hanbeol.appraisal.framing import whole
 from hanbeol.appraisal.network import EFFICIENTNET, Architecture, Trunk
 from hanbeol.appraisal.rated.collection import Rated
@@ -76,7 +76,7 @@ class Gallery:
 
     def as_features(self, backbone: str) -> Examples:
         """Each training image is seen twice: as it is, and with the paper's changes."""
-        trunk, title = Trunk(Architecture(backbone)), backbone.partition(".")[0]
+        trunk, title = Trunk(Architecture(backbone)).folded(), backbone.partition(".")[0]
         # The model that is saved runs in full precision, and must learn from the features that it will meet.
         rows = self._through(trunk, [*self.pictures, *self._changed], title, backbone != EFFICIENTNET)
         views = [[row] for row in rows[: len(self.pictures)]]
@@ -91,7 +91,7 @@ class Gallery:
     @cached_property
     def _changed(self) -> list[Grey]:
         torch.manual_seed(self.run.seed)
-        inks = (as_ink(self.pictures[number][None], torch.device("cpu")) for number in self.split.train)
+        inks = (as_input(self.pictures[number][None], torch.device("cpu")) for number in self.split.train)
         return [(255 * changed(ink, self.mirror, unchanged=0)[0]).round().byte().numpy() for ink in inks]
 
     @cached_property
@@ -113,4 +113,4 @@ class Gallery:
 
 def _rows(network: nn.Module, device: torch.device, is_mixed: bool, pictures: Sequence[Grey]) -> np.ndarray:
     with torch.no_grad(), torch.autocast(device.type, torch.bfloat16, enabled=is_mixed):
-        return np.asarray(network(as_ink(np.stack(pictures), device)).float().cpu())
+        return np.asarray(network(as_input(np.stack(pictures), device)).float().cpu())

@@ -21,19 +21,23 @@ log = logging.getLogger(__name__)
 
 # What people call each column, with spaces and capitals folded away. A column's first heading is preferred.
 HEADINGS = {
-    "image": r"(image|img|file|picture|photo|scan|path|이미지|파일|사진|그림|경로)(s|name|file|path|id|명|이름|파일|파일명|경로)?",
-    "writer": r"(writer|author|artist|calligrapher|student|작가|필자|서예가|작성자|학생|출품자)(id|name|명|이름|번호)?",
+    "image": r"(image|img|file|picture|photo|scan|path|이미지|파일|사진|그림|경로)"
+    r"(s|name|file|filename|path|id|명|이름|파일|파일명|경로)?",
+    "writer": r"(writer|author|artist|calligrapher|student|작가|필자|서예가|작성자|학생|출품자)"
+    r"(id|name|명|이름|번호)?",
     "piece": r"(piece|work|artwork|작품)(id|name|명|이름|번호)?",
     "rater": r"(rater|judge|expert|reviewer|평가자|심사위원|심사자|전문가)(id|name|명|이름|번호)?",
     "split": r"split|set|분할",
     "mean": r"(mean|average|avg|평균)(rating|score|점수|평점)?",
 }
 RATING = re.compile(
-    r"(rating|score|점수|평점)s?(\w{0,2}|\d+)|\w+(rating|score|점수|평점)|(r|rater|judge|expert|평가자?|심사위원|심사|위원|전문가)(\d+|[a-z])"
+    r"(rating|score|점수|평점)s?(\w{0,2}|\d+)|\w+(rating|score|점수|평점)"
+    r"|(r|rater|judge|expert|평가자?|심사위원|심사|위원|전문가)(\d+|[a-z])"
 )
-# Small whole numbers that are no ratings, although they may look it.
+# Small whole numbers that are no ratings, although they may look it, and a column with no heading.
 BOOKKEEPING = re.compile(
-    r"|no\.?|#|id|index|number|n|count|class|grade|year|age|rank|version|(total|sum|std|sd|합계|총점).*|번호|순번|연번|학년|반|나이|순위|등수"
+    r"|no\.?|#|id|index|number|n|count|class|grade|year|age|rank|version"
+    r"|(total|sum|std|sd|합계|총점).*|번호|순번|연번|학년|반|나이|순위|등수"
 )
 NUMBER = re.compile(r"\+?(\d{1,9}(?:[.,]\d+)?)(?:점|/7)?")
 # Between several ratings in one cell. One comma with no space is a decimal point.

@@ -11,8 +11,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hanbeol.appraisal.lesson import Recipe
-from hanbeol.appraisal.model import Model
-from hanbeol.appraisal.network import Architecture, Trunk
+from hanbeol.appraisal.model import save_model
+from hanbeol.appraisal.network import EFFICIENTNET
 from hanbeol.appraisal.rated.collection import collect
 from hanbeol.appraisal.rated.contenders import Contest, regressors
 from hanbeol.appraisal.rated.features import Gallery, read_pictures
@@ -20,6 +20,7 @@ from hanbeol.appraisal.rated.splitting import split
 from hanbeol.appraisal.rated.table import read_entries
 from hanbeol.appraisal.rated.trial import Trial
 from hanbeol.errors import HanbeolError
+from hanbeol.evaluation.backbones import backbone
 from hanbeol.files import StrPath
 from hanbeol.training.loop import Run
 
@@ -55,7 +56,9 @@ def train_appraiser(
         raise HanbeolError(
             f"there is nothing to learn: {'all images have one rating' if rated else 'no image is rated'}"
         )
-    trunk, others = Trunk(Architecture()), regressors(run.seed) if settings.baselines else None
+    # What is missing is named now, and not after the images have been read.
+    backbone(EFFICIENTNET)
+    others = regressors(run.seed) if settings.baselines else None
     pictures, unusable = read_pictures(rated)
     rated, left_out = list(pictures), left_out + unusable
     _warn([each.reason for each in left_out])
@@ -66,11 +69,10 @@ def train_appraiser(
     with _checkpoints(run, settings.finetune) as folder:
         contest = Contest(gallery, recipe, settings.finetune, folder)
         scorer, valid, outcome = contest.appraiser()
-        model = Model.calibrated(scorer, scorer.trunk or trunk, valid, False, len(parts.train))
         # Before the baselines, so that nothing which befalls them costs the model.
-        model.save(run.output)
+        card = save_model(run.output, scorer, valid, len(parts.train))
         rivals = (contest.rivals(others) if others else {}) | {"constant": contest.constant()}
-    return Trial(run.output, rated, parts, left_out, outcome, model.card.margin, rivals)
+    return Trial(run.output, rated, parts, left_out, outcome, card.margin, rivals)
 
 
 def _warn(reasons: list[str]) -> None:

@@ -61,7 +61,7 @@ class Rival:
 
 
 def one_rater(images: Sequence[Rated], ours: Scores) -> Rival | None:
-    """Each rating as a guess at the mean of the image's others. The appraiser is paired on those same means."""
+    """Each rating as a guess at the mean of the image's others. The appraiser is paired on those means."""
     shared = [
         (np.array(image.ratings), own)
         for image, own in zip(images, ours, strict=True)
