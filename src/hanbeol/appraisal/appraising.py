@@ -50,7 +50,7 @@ class Appraiser:
         self.name = CONTROL if model is None else str(model)
         self.model = Model.load(SHIPPED if model is None else Path(model))
         # The network and the measurements take a core each. PyTorch keeps its plans by the thread.
-        self._scoring = ThreadPoolExecutor(1)
+        self._beside = ThreadPoolExecutor(1)
 
     def appraise(
         self, image: Image.Image | Page, text: str | None = None, against: Source | StrPath | None = None
@@ -61,13 +61,23 @@ class Appraiser:
         with library_threads():
             writing = find_writing(page)
             refuse_unwritten(writing)
-            scoring = self._scoring.submit(self.model.score, writing)
+            scoring = self._beside.submit(self.model.score, writing)
+            photo = self._beside.submit(Photo.of, page, writing)
             cuts = [] if text is None else _cuts(page, writing, text)
             aspects = critique(writing, letters_of_cuts(cuts, writing) or letters_without_text(writing))
             copied = hand and copies([cut for cut in cuts if not cut.fault], hand)
-            photo, (score, interval, moved) = Photo.of(page, writing), scoring.result()
+            score, interval, moved = scoring.result()
         return Appraisal(
-            page.name, score, interval, self.name, self.model.card, aspects, copied, writing, photo, moved
+            page.name,
+            score,
+            interval,
+            self.name,
+            self.model.card,
+            aspects,
+            copied,
+            writing,
+            photo.result(),
+            moved,
         )
 
 

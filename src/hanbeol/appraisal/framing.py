@@ -30,7 +30,7 @@ CANVASES = tuple(
 )
 NEARLY = 0.96
 # The further scales at which a small piece is seen, and the pixels that all of its views may have.
-ZOOMS, GLANCED_PIXELS = (0.94, 1.05, 0.89, 0.97, 1.09), 150_000
+ZOOMS, GLANCED_PIXELS = (0.94, 1.05, 0.89, 0.97, 1.09), 125_000
 # In syllables: wider bands of bare paper are narrowed to this.
 WIDEST_GAP = 0.5
 

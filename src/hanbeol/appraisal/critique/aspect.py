@@ -14,6 +14,7 @@ VERDICTS = ("good", "fair", "weak")
 UNMEASURED = "unmeasured"
 # A learner can work on a few things at a time.
 MOST_NOTES = 5
+CIRCLE = np.exp(2j * np.pi * np.linspace(0, 1, 33)).view(float).reshape(-1, 2)
 
 
 class Gauge(NamedTuple):
@@ -118,5 +119,4 @@ def frame(box: Box) -> Floats:
 
 
 def ring(centre: Sequence[float], radius: float) -> Floats:
-    angles = np.linspace(0, 2 * np.pi, 33)
-    return np.asarray(centre, float) + radius * np.c_[np.cos(angles), np.sin(angles)]
+    return np.asarray(centre, float) + radius * CIRCLE

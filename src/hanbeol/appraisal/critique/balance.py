@@ -60,7 +60,7 @@ def _axes(letters: Letters) -> tuple[Figure, list[Note], list[Floats]] | None:
     notes, guides = [], []
     ways = ("to the left of", "to the right of") if letters.is_vertical else ("above", "below")
     for line, along, middles, own in zip(lines, places, anchorings[0], strays, strict=True):
-        axis = np.polynomial.Polynomial.fit(along, middles - own, 1)
+        axis = np.poly1d(np.linalg.lstsq(np.vander(along, 2), middles - own)[0])
         ends = along[[0, -1]] + np.array([-0.7, 0.7]) * letters.size
         guides += [letters.points(ends, axis(ends))]
         for letter, at, stray in zip(line, along, own, strict=True):
@@ -79,12 +79,11 @@ def _gravity(letter: Letter) -> tuple[float, float]:
 
 def _strays(places: list[Floats], anchors: list[Floats]) -> list[Floats]:
     """From parallel axes, whose slope is the page's tilt. Medians, so that one stray does not move them."""
-    with np.errstate(divide="ignore", invalid="ignore"):
-        slopes = [
-            np.subtract.outer(y, y) / np.subtract.outer(x, x) for x, y in zip(places, anchors, strict=True)
-        ]
-    slope = np.ma.median(np.ma.masked_invalid(np.concatenate([each.ravel() for each in slopes])))
-    levels = [y - np.ma.filled(slope, 0) * x for x, y in zip(places, anchors, strict=True)]
+    runs, rises = (
+        np.concatenate([np.subtract.outer(v, v).ravel() for v in each]) for each in (places, anchors)
+    )
+    slope = np.median(rises[runs > 0] / runs[runs > 0]) if runs.any() else 0
+    levels = [y - slope * x for x, y in zip(places, anchors, strict=True)]
     return [level - np.median(level) for level in levels]
 
 

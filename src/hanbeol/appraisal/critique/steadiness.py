@@ -9,7 +9,8 @@ from collections.abc import Sequence
 import contourpy
 import cv2
 import numpy as np
-from scipy.ndimage import gaussian_filter1d, median_filter, uniform_filter1d
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy.ndimage import uniform_filter1d
 
 from hanbeol.appraisal.critique.aspect import Aspect, Figure, Gauge, Note, weightiest
 from hanbeol.appraisal.critique.letters import Floats, Letter, Letters
@@ -26,6 +27,9 @@ WOBBLE = Gauge(
 SIDE, RIM = 56, 3
 # In those pixels along an edge: what is smoothed away as grain, and the longest wave that counts.
 GRAIN, WAVE = 1.3, 19
+# The derivative of a Gaussian of that grain.
+REACH = 5
+SLOPE = np.arange(-REACH, REACH + 1) * np.exp(-0.5 * (np.arange(-REACH, REACH + 1) / GRAIN) ** 2)
 # In degrees. A larger departure is the turn into a short branch, and counts for no more than this.
 MOST_WOBBLE = 20.0
 # A syllable is pointed out at this many times the limit of good.
@@ -73,9 +77,12 @@ def _edges(letter: Letter, zoom: float, pools: Sequence[Pool]) -> list[tuple[Flo
 
 
 def _wobble(points: Floats) -> Floats:
-    x, y = gaussian_filter1d(points, GRAIN, axis=0, order=1, mode="wrap").T
-    directions = np.degrees(np.unwrap(np.pad(np.arctan2(y, x), WAVE, "wrap")))
-    return np.minimum(np.abs(directions - median_filter(directions, WAVE)), MOST_WOBBLE)[WAVE:-WAVE]
+    """With NumPy alone, since SciPy's filters take longer to start than these short outlines take."""
+    around = points.take(np.arange(-WAVE // 2 - REACH + 1, len(points) + WAVE // 2 + REACH), 0, mode="wrap")
+    steps = np.convolve(around[:, 0] + 1j * around[:, 1], SLOPE, "valid")
+    directions = np.degrees(np.r_[0, np.angle(steps[1:] * steps[:-1].conj()).cumsum()])
+    windows = sliding_window_view(directions, WAVE)
+    return np.minimum(np.abs(windows[:, WAVE // 2] - np.sort(windows, 1)[:, WAVE // 2]), MOST_WOBBLE)
 
 
 def _shaky_stretches(points: Floats, wobble: Floats) -> list[Floats]:
