@@ -9,8 +9,8 @@ from hanbeol.reporting.pages import jpeg_uri, render
 from hanbeol.segmentation.colouring import COLOURS
 from hanbeol.segmentation.roles import ROLES
 
-# A piece this much wider than high is shown one picture below another.
-WIDE = 2.4
+# A piece that is so many syllables wide is shown one picture below another.
+WIDE = 9
 MOST_OVERLAYS = 120
 
 
@@ -30,5 +30,4 @@ def report(made: Appraisals) -> str:
 
 
 def _is_wide(result: Appraisal) -> bool:
-    height, width = result.writing.ink.shape
-    return width > WIDE * height
+    return result.writing.ink.shape[1] > WIDE * result.writing.size

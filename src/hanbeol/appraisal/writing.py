@@ -20,7 +20,9 @@ from hanbeol.intake.cuts import Page
 from hanbeol.intake.ink import Grey
 from hanbeol.intake.writing import rules
 from hanbeol.intake.writing.blots import Mask, blots_of, grown
+from hanbeol.intake.writing.leaf import Leaf
 from hanbeol.intake.writing.paper import paper_outline
+from hanbeol.intake.writing.prompts import without_prompt_cells
 
 # In pixels: the area of the copy on which the writing is sought, and of that on which it is measured.
 SURVEY_PIXELS, MOST_PIXELS = 400_000, 1_500_000
@@ -120,8 +122,14 @@ def lifted(name: str, grey: Grey, size: float, stroke: float, paper: Mask | None
     dark = _darkness(grey, size, stroke)
     if paper is not None:
         dark *= cv2.resize(paper.view(np.uint8), dark.shape[::-1])
-    ink = inks.ink_of(_unruled(dark, size, stroke), stroke, PALEST)
+    unruled, level, upright = _unruled(dark, size, stroke)
+    ink = inks.ink_of(unruled, stroke, PALEST)
     ink *= grown(ink > 100, 5)
+    if level.any() and (marks := ink > 127).any():
+        # A practice sheet's printed prompts would count as syllables of an odd size.
+        ink = without_prompt_cells(
+            Leaf(name, ink, level, upright, inks.letter_size(marks), stroke, np.eye(3))
+        ).ink
     if not (marks := ink > 127).any():
         raise NoWriting(name, "it is blank but for ruled lines or faint marks")
     return Writing(name, grey, ink, dark, syllable_size(ink > 100), pen_width(marks), box)
@@ -165,7 +173,7 @@ def _sight(grey: Grey, name: str) -> _Sighting:
     paper = _paper(seen)
     dark = seen.dark if paper is None else seen.dark * paper
     if (marks := _marks(dark)).any():
-        marks = _marks(_unruled(dark, _first_size(marks, seen.stroke), seen.stroke))
+        marks = _marks(_unruled(dark, _first_size(marks, seen.stroke), seen.stroke)[0])
     if not marks.any():
         raise NoWriting(name, "it is blank")
     return _Sighting(marks, paper, syllable_size(marks), inks.stroke_width(marks), seen.inverted)
@@ -185,12 +193,14 @@ def _paper(seen: inks.Survey) -> Mask | None:
     return ~grown(outside, 9) if shades[0] < TABLE * shades[1] else None
 
 
-def _unruled(dark: Grey, size: float, stroke: float) -> Grey:
-    """The search for rules is slow, and is spared where no mark is long enough to be one."""
+def _unruled(dark: Grey, size: float, stroke: float) -> tuple[Grey, Grey, Grey]:
+    """As `without_rules`, which is slow, and is spared where no mark is long enough to be one."""
     faint = grown(dark > rules.PALEST * inks.pen_darkness(dark[::2, ::2]), 3)
     longest = blots_of(faint).sides[1:].max(initial=0)
     size *= RULED_LETTER
-    return rules.without_rules(dark, size, stroke)[0] if longest >= rules.LONG * size else dark
+    if longest < rules.LONG * size:
+        return dark, np.zeros_like(dark), np.zeros_like(dark)
+    return rules.without_rules(dark, size, stroke)
 
 
 def _first_size(marks: Mask, stroke: float) -> float:

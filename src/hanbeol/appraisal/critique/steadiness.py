@@ -32,8 +32,9 @@ REACH = 5
 SLOPE = np.arange(-REACH, REACH + 1) * np.exp(-0.5 * (np.arange(-REACH, REACH + 1) / GRAIN) ** 2)
 # In degrees. A larger departure is the turn into a short branch, and counts for no more than this.
 MOST_WOBBLE = 20.0
-# A syllable is pointed out at this many times the limit of good.
-NOTED = 1.15
+# A syllable is pointed out at this many times the limit of good: in a steady piece, where it is likelier to be
+# merely dense, and in any other.
+NOTED = 2.0, 1.15
 TITLE = "Steadiness of strokes"
 
 
@@ -42,14 +43,16 @@ def steadiness(letters: Letters, pools: Sequence[Pool]) -> Aspect:
     if not any(edges):
         return Aspect("steadiness", TITLE, [], legend="No stroke is long enough to measure.")
     notes, every = [], [edge for own in edges for edge in own]
+    figure = Figure(WOBBLE, _mean(every))
+    limit = NOTED[figure.grade > 0] * WOBBLE.fair
     for letter, own in zip(letters.every, edges, strict=True):
-        if own and (wobble := _mean(own)) >= NOTED * WOBBLE.fair:
+        if own and (wobble := _mean(own)) >= limit:
             marks = [stretch for edge in own for stretch in _shaky_stretches(*edge)]
             says = f"its strokes shake, by {wobble:.1f}°"
-            notes.append(Note(letter.box, letter.char, says, wobble / (NOTED * WOBBLE.fair), marks))
+            notes.append(Note(letter.box, letter.char, says, wobble / limit, marks))
     guides = [np.r_[points, points[:1]] for points, _ in every]
     legend = "Blue follows the edges, and red marks where they waver most."
-    return Aspect("steadiness", TITLE, [Figure(WOBBLE, _mean(every))], weightiest(notes), guides, legend)
+    return Aspect("steadiness", TITLE, [figure], weightiest(notes), guides, legend)
 
 
 def _mean(edges: list[tuple[Floats, Floats]]) -> float:
