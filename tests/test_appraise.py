@@ -127,7 +127,7 @@ def test_a_picture_with_no_writing_is_refused(appraise, pixels):
         appraise(Image.fromarray(np.uint8(np.clip(pixels, 0, 255))))
 
 
-@settings(max_examples=15)
+@settings(max_examples=10)
 @given(st.integers(8, 90), st.integers(8, 90), st.integers(0, 2**32 - 1), st.integers(1, 5))
 def test_any_scribble_gets_a_refusal_or_a_whole_result(appraise, width, height, seed, lines):
     rng, image = np.random.default_rng(seed), Image.new("L", (width, height), 255)

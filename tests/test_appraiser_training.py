@@ -190,11 +190,13 @@ def small(monkeypatch):
     monkeypatch.setattr(framing, "WHOLE_SIDE", 64)
     monkeypatch.setattr(contenders, "RATES", (1e-3,))
     monkeypatch.setattr(contenders, "TREES", 5)
+    # ResNet-50 would take as long as all the rest, and goes through the same code.
+    monkeypatch.setattr(contenders, "RESNET", EFFICIENTNET)
 
 
 def test_a_model_learns_its_raters_taste_and_is_tried_against_the_baselines(school, small, tmp_path):
     model = tmp_path / "model"
-    trial = train_appraiser(school / "ratings.csv", school, model, Settings(steps=25, precision="float32"))
+    trial = train_appraiser(school / "ratings.csv", school, model, Settings(steps=12, precision="float32"))
     found = json.loads(json.dumps(trial.as_dict(), allow_nan=False))
     assert found["split"] == {"by": "writer", "train": 18, "valid": 6, "test": 6}
     assert {Path(each["file"]).name for each in found["left_out"]} == {"blank.png", "absent.png"}

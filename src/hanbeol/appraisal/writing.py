@@ -28,6 +28,8 @@ from hanbeol.intake.writing.prompts import without_prompt_cells
 SURVEY_PIXELS, MOST_PIXELS = 400_000, 1_500_000
 # A syllable's side on the second copy, where that leaves it within its area.
 SYLLABLE = 64
+# Under this share of that side, the copy is made again.
+TOO_SMALL = 0.75
 # A syllable is about this many times as large as its connected pieces of ink.
 PIECES_TO_SYLLABLE = 1.5
 # In syllables: what intake's search for rules takes as a letter.
@@ -105,11 +107,12 @@ def find_writing(page: Page) -> Writing:
         seen = _sight(_reduced(grey, step), page.name)
     rows, columns = _bulk(seen)
     top, bottom, left, right = (step * at for at in (rows.start, rows.stop, columns.start, columns.stop))
-    crop = grey[top:bottom, left:right]
+    crop = 255 - grey[top:bottom, left:right] if seen.is_inverted else grey[top:bottom, left:right]
     paper = None if seen.paper is None else seen.paper[rows, columns]
-    found = lifted(
-        page.name, 255 - crop if seen.is_inverted else crop, seen.size * step, seen.stroke * step, paper
-    )
+    found = lifted(page.name, crop, seen.size * step, seen.stroke * step, paper)
+    # On the small copy, crowded syllables run together and seem larger than they are.
+    if found.size < TOO_SMALL * SYLLABLE and found.ink.size < MOST_PIXELS / 2:
+        found = lifted(page.name, crop, found.size / found.zoom, seen.stroke * step, paper)
     return replace(found, box=Box(left, top, right, bottom))
 
 

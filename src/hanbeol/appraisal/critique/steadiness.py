@@ -32,7 +32,7 @@ REACH = 5
 SLOPE = np.arange(-REACH, REACH + 1) * np.exp(-0.5 * (np.arange(-REACH, REACH + 1) / GRAIN) ** 2)
 # In degrees. A larger departure is the turn into a short branch, and counts for no more than this.
 MOST_WOBBLE = 20.0
-# A syllable is pointed out at this many times the limit of good: in a steady piece, where it is likelier to be
+# A syllable is pointed out at so many times the limit of good: in a steady piece, where it may be
 # merely dense, and in any other.
 NOTED = 2.0, 1.15
 TITLE = "Steadiness of strokes"
