@@ -65,7 +65,7 @@ class Appraiser:
             photo = self._beside.submit(Photo.of, page, writing)
             cuts = [] if text is None else _cuts(page, writing, text)
             aspects = critique(writing, letters_of_cuts(cuts, writing) or letters_without_text(writing))
-            copied = hand and copies([cut for cut in cuts if not cut.fault], hand)
+            copied = copies([cut for cut in cuts if not cut.fault], hand) if hand else None
             score, interval, moved = scoring.result()
         return Appraisal(
             page.name,
@@ -156,6 +156,6 @@ def _cuts(page: Page, writing: Writing, text: str) -> Sequence[Cut]:
     tokens = tokens_of(text)
     if len(tokens) == 1 and is_syllable(tokens[0].char) and len(letters_without_text(writing).every) == 1:
         # The cutter of pages would take one large brushed syllable apart.
-        glyph = Glyph.from_ink(tokens[0].char, writing.ink / np.float32(255), page.name)
+        glyph = Glyph.from_ink(tokens[0].char, np.divide(writing.ink, 255, dtype=np.float32), page.name)
         return [Cut(glyph, page.name, writing.on_page(writing.bounds))]
     return cut_writing([page], text)

@@ -5,6 +5,7 @@ import hashlib
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -93,7 +94,10 @@ class AppraiserLesson(Lesson):
     def optimiser(self) -> torch.optim.Optimizer:
         learned = [each for each in self.parameters() if each.requires_grad]
         # Adam adds its decay to the gradient, so this is the gradient of the L2 term.
-        matrices = {"params": [each for each in learned if each.ndim > 1], "weight_decay": 2 * self.recipe.l2}
+        matrices: dict[str, Any] = {
+            "params": [each for each in learned if each.ndim > 1],
+            "weight_decay": 2 * self.recipe.l2,
+        }
         others = {"params": [each for each in learned if each.ndim == 1]}
         return torch.optim.Adam([matrices, others], self.recipe.rate, fused=learned[0].is_cpu or None)
 

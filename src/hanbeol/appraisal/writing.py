@@ -124,7 +124,7 @@ def lifted(name: str, grey: Grey, size: float, stroke: float, paper: Mask | None
     grey = inks.resized(_reduced(grey, step), zoom * step)
     dark = _darkness(grey, size, stroke)
     if paper is not None:
-        dark *= cv2.resize(paper.view(np.uint8), dark.shape[::-1])
+        dark *= cv2.resize(paper.view(np.uint8), dark.shape[::-1]) > 0
     unruled, level, upright = _unruled(dark, size, stroke)
     ink = inks.ink_of(unruled, stroke, PALEST)
     ink *= grown(ink > 100, 5)

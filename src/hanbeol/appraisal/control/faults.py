@@ -96,7 +96,8 @@ def shaken(ink: Ink, amount: float, rng: Generator) -> Ink:
         ink = np.clip((soft - level) * np.float32(max(3.0, pen)) + 0.5, 0, 1) * (soft > 0.02)
     spacing = np.exp(rng.uniform(np.log(0.06), np.log(0.28)))
     reach = SIDE * TREMOR * amount * np.cos(upward) * (spacing / 0.1) ** 0.65
-    y, x = (at + waves(spacing, reach) for at in np.indices(ink.shape, np.float32, sparse=True))
+    y = np.arange(ink.shape[0], dtype=np.float32)[:, None] + waves(spacing, reach)
+    x = np.arange(ink.shape[1], dtype=np.float32) + waves(spacing, reach)
     return np.asarray(cv2.remap(ink, x, y, cv2.INTER_LINEAR), np.float32)
 
 

@@ -149,7 +149,7 @@ def _strays(form: tuple[int, int], rng: Generator) -> Floats:
     jitter, steps = rng.standard_normal((2, *form))
     strays = jitter * rng.uniform(0, 1.5) + steps.cumsum(1) * rng.uniform(0, 1)
     strays -= strays.mean(1, keepdims=True)
-    slope = _unit(np.arange(form[1]) - (form[1] - 1) / 2)
+    slope = _unit(np.arange(form[1], dtype=np.float64) - (form[1] - 1) / 2)
     return _unit(strays - slope * (strays * slope).mean())
 
 

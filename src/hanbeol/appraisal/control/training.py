@@ -75,7 +75,7 @@ def spoiled_example(fonts: Sequence[Repertoire], eyes: Eyes, seed: tuple[int, in
     """Every other small piece is in two photos, which must get the same score."""
     rng = np.random.default_rng([*seed, number])
     while True:
-        piece = write_piece(fonts[rng.integers(len(fonts))], rng)
+        piece = write_piece(fonts[int(rng.integers(len(fonts)))], rng)
         stroke = pen_width(piece.ink > 0.5)
         try:
             views = [first := close(_seen(piece, stroke, rng))]

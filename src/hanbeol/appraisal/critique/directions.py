@@ -17,9 +17,8 @@ LEANS = np.arange(-WIDEST_LEAN, WIDEST_LEAN + 1)
 def directions(ink: Grey, part: tuple[slice, slice] = np.s_[:, :]) -> Floats:
     """[180]: how much edge runs at each degree clockwise from upright, with a mean of 1."""
     soft = cv2.GaussianBlur(np.pad(ink, 4).astype(np.float32), (0, 0), max(1.0, max(ink.shape) / 50))
-    slopes, angles = cv2.cartToPolar(
-        *(cv2.Scharr(soft, cv2.CV_32F, dx, 1 - dx)[part] for dx in (1, 0)), angleInDegrees=True
-    )
+    across, down = (cv2.Scharr(soft, cv2.CV_32F, dx, 1 - dx)[part] for dx in (1, 0))
+    slopes, angles = cv2.cartToPolar(across, down, angleInDegrees=True)
     amounts = np.bincount(np.rint(angles).astype(int).ravel() % 180, np.square(slopes).ravel(), 180)
     return gaussian_filter1d(amounts, BLUR, mode="wrap") / max(amounts.mean(), 1e-9)
 

@@ -104,7 +104,8 @@ def letters_without_text(writing: Writing) -> Letters:
     ways: list[Letters] = []
     for is_vertical in likely_directions(leaf, "auto"):
         layout = lay_out(leaf, is_vertical, with_notes=False)
-        ways += filter(None, [layout and _without_specks(_cut(layout, writing), is_vertical)])
+        if layout and (found := _without_specks(_cut(layout, writing), is_vertical)):
+            ways.append(found)
         if ways and ways[-1].misfit < CONVINCING:
             break
     return min(ways, key=lambda letters: letters.misfit, default=alone)

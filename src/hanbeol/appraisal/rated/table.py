@@ -170,7 +170,7 @@ def _values(cell: str, place: str) -> list[float]:
 
 def _traits(cells: list[str], columns: dict[str, int], place: str) -> dict[str, str]:
     given = {role: plain(cells[columns[role]]) for role in ("writer", "piece", "split") if role in columns}
-    traits = {role: value for role, value in given.items() if value not in NOT_RATED}
+    traits: dict[str, str] = {role: value for role, value in given.items() if value not in NOT_RATED}
     if "split" in traits:
         if traits["split"] not in SPLITS:
             raise HanbeolError(f"{place}: the split is {traits['split'][:40]!r}: write train, valid or test")

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import math
+import os
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -47,7 +48,7 @@ def train_appraiser(
 ) -> Trial:
     """Write the model to `output`. `ratings` are files, or folders of a panel."""
     settings, recipe = settings or Settings(), Recipe(mirror=bool(settings and settings.mirror))
-    tables = [Path(each) for each in (ratings if isinstance(ratings, list | tuple) else [ratings])]
+    tables = [Path(ratings)] if isinstance(ratings, str | os.PathLike) else list(map(Path, ratings))
     run = Run(Path(output), settings.steps or 1, settings.seed, settings.device, settings.precision)
     rated, left_out = collect(read_entries(tables), Path(images))
     if run.output.exists() and any(map(run.output.samefile, [*tables, *(each.file for each in rated)])):
@@ -62,7 +63,7 @@ def train_appraiser(
     pictures, unusable = read_pictures(rated)
     rated, left_out = list(pictures), left_out + unusable
     _warn([each.reason for each in left_out])
-    parts = split(rated, [hashlib.sha256(each).digest() for each in pictures.values()], run.seed)
+    parts = split(rated, [hashlib.sha256(each.tobytes()).digest() for each in pictures.values()], run.seed)
     epoch = max(SHORTEST_EPOCH, math.ceil(len(parts.train) / recipe.batch))
     run = replace(run, steps=settings.steps or recipe.reviews * epoch)
     gallery = Gallery(list(pictures.values()), [each.mean for each in rated], parts, recipe.mirror, run)
