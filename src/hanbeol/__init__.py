@@ -11,6 +11,7 @@ from hanbeol.errors import HanbeolError
 
 if TYPE_CHECKING:
     from hanbeol.anatomy.finding import elements
+    from hanbeol.appraisal.appraising import Appraiser, appraise
     from hanbeol.augmentation.augmenting import augment
     from hanbeol.evaluation.protocol import evaluate
     from hanbeol.expansion import expand
@@ -23,7 +24,9 @@ if TYPE_CHECKING:
     from hanbeol.typeface.check import check
 
 __all__ = [
+    "Appraiser",
     "HanbeolError",
+    "appraise",
     "augment",
     "check",
     "cut",
@@ -40,6 +43,8 @@ __all__ = [
 # Imported on first use, so that the quick commands do not wait for the heavy libraries.
 _HOMES = {
     "augment": "hanbeol.augmentation.augmenting",
+    "Appraiser": "hanbeol.appraisal.appraising",
+    "appraise": "hanbeol.appraisal.appraising",
     "check": "hanbeol.typeface.check",
     "cut": "hanbeol.intake.cutting",
     "elements": "hanbeol.anatomy.finding",

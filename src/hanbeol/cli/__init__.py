@@ -6,7 +6,20 @@ import sys
 
 import typer
 
-from hanbeol.cli import augment, check, cut, evaluate, expand, panel, plan, segment, sheet, similar, train
+from hanbeol.cli import (
+    appraise,
+    augment,
+    check,
+    cut,
+    evaluate,
+    expand,
+    panel,
+    plan,
+    segment,
+    sheet,
+    similar,
+    train,
+)
 from hanbeol.errors import HanbeolError
 
 app = typer.Typer(
@@ -29,6 +42,8 @@ app.command()(similar.elements)
 app.command()(similar.similar)
 app.command()(similar.survey)
 app.command()(augment.augment)
+app.command()(appraise.appraise)
+train.app.command("appraiser")(appraise.train_appraiser)
 app.add_typer(panel.app, name="panel")
 app.add_typer(train.app, name="train")
 
