@@ -19,19 +19,22 @@ from specimens import BOLD, GOTHIC, MYEONGJO, NANUM, face, partial_font, run, wr
 
 import hanbeol
 from hanbeol import HanbeolError
+from hanbeol.anatomy.boxes import pictures
 from hanbeol.anatomy.examples import Examples
 from hanbeol.anatomy.kinds import NAMES
 from hanbeol.anatomy.specimen import PROBES
 from hanbeol.engines.strokes.network import Network
 from hanbeol.glyphs.faces import read_faces
 from hanbeol.glyphs.fonts import FontFile
+from hanbeol.glyphs.frame import align
 from hanbeol.hangul import KS_X_1001
 from hanbeol.similarity.describing import Describer
 from hanbeol.similarity.description import PARTS, scores
 from hanbeol.similarity.index import Index, fonts_among
 from hanbeol.similarity.lesson import EmbedderLesson, family_of
-from hanbeol.similarity.network import Dimensions
+from hanbeol.similarity.network import Dimensions, Embedder
 from hanbeol.similarity.weighting import PAPER
+from hanbeol.similarity.whitening import fit_whitening
 from hanbeol.training.loop import Run, train
 
 FILES = "NanumGothic", "NanumGothicBold", "NanumMyeongjo", "NanumMyeongjoBold", "NanumSquareR", "NanumSquareB"
@@ -242,6 +245,21 @@ def test_the_report_shows_each_match_and_keeps_names_as_text(index, tmp_path):
         )
         assert len(same) == len(other) == 2 * len(NAMES)
         assert other[::2] == same[::2] and not set(other[::2]) & set(other[1::2])
+
+
+def test_whitening_brings_the_weights_of_a_family_together():
+    names = "NanumGothic", "NanumGothicBold", "NanumSquareR", "NanumSquareB"
+    cells = [pictures(align(read_faces(NANUM / f"{name}.ttf", PROBES[:12])[0].glyphs)) for name in names]
+    torch.manual_seed(0)
+    embedder = Embedder(Dimensions(8, 32, 8)).eval()
+
+    def within_to_between():
+        a, b, c, d = (embedder.overall(embedder.glyphs(torch.from_numpy(each) / 255))[1] for each in cells)
+        return ((a - b).norm() + (c - d).norm()) / ((a - c).norm() + (b - d).norm())
+
+    before = within_to_between()
+    fit_whitening(embedder, [(name[:8], Examples(each, [])) for name, each in zip(names, cells, strict=True)])
+    assert within_to_between() < 0.7 * before
 
 
 def test_weights_of_a_family_share_its_name():

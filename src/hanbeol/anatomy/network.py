@@ -26,7 +26,7 @@ try:
 except ImportError as error:
     raise HanbeolError('finding stroke elements needs an extra: pip install "hanbeol[neural]"') from error
 
-KIND, VERSION = "element detector", 1
+KIND, VERSION = "stroke element detector", 1
 
 # In pixels: the sides of the anchors. A box's features are pooled to a grid of this side.
 ANCHORS, POOLED = (15, 22), 5
