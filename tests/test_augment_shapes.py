@@ -149,3 +149,15 @@ def test_a_tight_box_is_ink_although_it_is_all_border():
     box = np.pad(np.full((32, 32), 255, np.uint8), 4)
     source = Source.of(Image.fromarray(box), QUICK.dimensions)
     assert np.array_equal(source.solid(source.shade), box == 0)
+
+
+@pytest.mark.parametrize("margin", [1, 2, 4])
+@pytest.mark.parametrize("has_dot", [False, True])
+def test_a_tight_bar_is_ink_although_its_margin_is_thinner(margin, has_dot):
+    bar = np.ones((14, 60), bool)
+    bar[:, 12:16] = not has_dot
+    bar = np.pad(bar, margin)
+    for ink in bar, bar.T.copy():
+        for is_white in ink, ~ink:
+            source = Source.of(Image.fromarray(np.uint8(255 * is_white)), QUICK.dimensions)
+            assert np.array_equal(source.solid(source.shade), ink)

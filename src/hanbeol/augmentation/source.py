@@ -23,6 +23,8 @@ PREMULTIPLIED = {"LA": "La", "RGBA": "RGBa"}
 GRAINS, QUIET = (0, 0.8, 1.3, 2.0, 3.0), 0.1
 # A thinner pen than this, in pixels, may take a picture to twice the networks' usual size.
 THINNEST_PEN = 2.5
+# What a frame holds is a bar, and not the hole of a ㅁ, if it is this many times as long as it is wide.
+BAR = 2.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +123,7 @@ def _ink(pixels: Values, mode: str) -> tuple[Mask, float]:
         if picture is None:
             continue
         is_light = picture.dark_border > 0.5
-        if is_light != (picture.dark_area > 0.5):
+        if is_light != (picture.dark_area > 0.5) and not _is_framed_bar(picture):
             # A tight ㅁ is all border, and a bold character is most of its picture. Ink is the thinner part.
             is_light = _thickness(~picture.is_dark) < _thickness(picture.is_dark)
         is_ink = ~picture.is_dark if is_light else picture.is_dark
@@ -133,6 +135,15 @@ def _ink(pixels: Values, mode: str) -> tuple[Mask, float]:
     if found is None:
         raise HanbeolError("blank: no ink stands out from the paper")
     return found
+
+
+def _is_framed_bar(picture: Picture) -> bool:
+    """As a ㅡ or an i with a narrow margin is. Its paper is thinner than its ink."""
+    if 0 < picture.dark_border < 1:
+        return False
+    inside = picture.is_dark != picture.is_dark[0, 0]
+    width, length = sorted(cv2.boundingRect(inside.view(np.uint8))[2:])
+    return length >= BAR * width
 
 
 def _thickness(part: Mask) -> float:
