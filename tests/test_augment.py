@@ -3,7 +3,10 @@
 import csv
 import json
 import pickle
+import re
 import shutil
+from copy import deepcopy
+from dataclasses import replace
 from itertools import combinations, pairwise
 
 import numpy as np
@@ -17,7 +20,7 @@ from test_augment_shapes import stone, strokes
 import hanbeol
 from hanbeol.augmentation import keeping, lesson
 from hanbeol.augmentation.gathering import gather
-from hanbeol.augmentation.losses import Batch, guided_losses
+from hanbeol.augmentation.losses import Batch, anchored_losses, guided_losses
 from hanbeol.augmentation.model import Model
 from hanbeol.augmentation.multiplying import Order, multiply
 from hanbeol.augmentation.network import CharGan, pyramid, shapes_of
@@ -73,6 +76,44 @@ def test_the_latent_alone_moves_edges(model):
     drawn = model.generator(model.generator.latents(4, shapes, True, random), guides)[-1][:, 0].numpy()
     is_edge = ndimage.morphological_gradient(strokes(), 3) > 0
     assert drawn.std(0)[is_edge].mean() > max(0.03, 3 * drawn.std(0)[~is_edge].mean())
+
+
+def repainted(model, change):
+    """The model, with this added to all that its generator draws."""
+    generator = deepcopy(model.generator)
+    generator.stages[-1].layers[-1].bias += change
+    return replace(model, generator=generator)
+
+
+def first_ink(model):
+    return pixels(model.sample(1, check=False))[0] < 128
+
+
+def test_a_sample_is_what_the_generator_drew_within_a_pixel_of_its_guide(model):
+    thin, bold = (first_ink(repainted(model, change)) for change in (-2, 2))
+    assert bold.sum() > 1.5 * first_ink(model).sum() > 2 * thin.sum()
+    assert bold.mean() < 0.4
+
+
+def test_the_papers_preset_is_not_held_to_its_guide():
+    trained = Model.fit(picture(GOTHIC, "ㅂ", 18), Settings("paper", steps=1))
+    assert first_ink(repainted(trained, 2)).all() and not first_ink(trained).all()
+
+
+def test_the_papers_reconstruction_is_of_the_source_whatever_the_guide():
+    gan = CharGan(QUICK.dimensions, random := torch.Generator().manual_seed(0))
+    real, *guides = torch.rand(3, 1, 1, 16, 16, generator=random)
+    one, other = (
+        anchored_losses(gan, real, guide, torch.ones(1, 3, 4, 4), range(3), True, random.manual_seed(1))
+        for guide in guides
+    )
+    assert one["reconstruction"] == other["reconstruction"] and one["adversarial"] != other["adversarial"]
+
+
+def test_a_tight_bar_gives_bars():
+    bar = Image.fromarray(np.pad(np.zeros((12, 60), np.uint8), 2, constant_values=255))
+    for ink in (each < 128 for each in pixels(Model.fit(bar, BRIEF).sample(6))):
+        assert ndimage.label(ink)[1] == 1 and not ink[[0, 0, -1, -1], [0, -1, 0, -1]].all()
 
 
 def test_a_seed_gives_its_own_samples_whatever_the_count_and_after_saving(model, tmp_path):
@@ -233,6 +274,21 @@ def test_samples_that_never_pass_are_counted_and_not_written(classes, tmp_path):
     assert not list((tmp_path / "checked").glob("*synthetic*"))
     assert made("all", check=False)["samples"] == 1
     assert json.loads((tmp_path / "all/manifest.json").read_bytes())["files"][0]["fault"] == "lost"
+
+
+def test_a_class_that_is_left_with_no_samples_is_named(classes, tmp_path, caplog):
+    for name in "ka/blank.png", "empty/blank.png":
+        (classes / name).parent.mkdir(exist_ok=True)
+        Image.new("L", (32, 32)).save(classes / name)
+    hanbeol.augment(classes, 1, steps=1).save(tmp_path / "out")
+    assert re.findall("class (.*) has no samples", caplog.text) == ["empty"]
+
+
+def test_a_shortfall_without_the_inducer_names_that_option(classes, tmp_path):
+    shutil.rmtree(classes / "ka")
+    done = run("augment", classes, "-o", tmp_path / "out", "--count", 1, "--steps", 1, "--no-inducer")
+    assert done.returncode == 1 and "--no-inducer" in done.stderr and "cleaner" not in done.stderr
+    assert "class =비읍 has no samples" in done.stderr
 
 
 def test_nothing_of_the_users_is_overwritten(classes, tmp_path):

@@ -1,5 +1,6 @@
 """`hanbeol.augment`: a folder of synthetic samples, from an image or a folder of classes."""
 
+import logging
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,8 @@ from hanbeol.evaluation import neural
 from hanbeol.evaluation.backbones import backbone
 from hanbeol.files import StrPath
 from hanbeol.intake.saving import refuse_occupied
+
+log = logging.getLogger(__name__)
 
 # So many reasons are given when nothing is left.
 REASONS = 5
@@ -48,7 +51,15 @@ class Augmentation:
             save_models(Path(models), entries, given)
         summary = save_samples(folder, entries, dropped, self.order, given)
         journal.clear(partial)
+        self._warn_of_lost_classes(summary)
         return summary
+
+    def _warn_of_lost_classes(self, summary: dict[str, Any]) -> None:
+        written = {each["class"] for each in summary["sources"] if each["samples"]}
+        for label in sorted({each.label for each in self.files if each.label} - written):
+            log.warning(
+                "class %s has no samples, so ImageFolder will number later classes differently", label
+            )
 
     def _refuse(self, folder: Path, record: str) -> None:
         if _holds(folder, self.source):

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from hanbeol.augmentation.losses import Batch, guided_losses, unguided_losses
+from hanbeol.augmentation.losses import Batch, anchored_losses, guided_losses
 from hanbeol.augmentation.network import LATENT_CHANNELS, CharGan, Generator, shapes_of
 from hanbeol.augmentation.presets import Settings
 from hanbeol.augmentation.shaping import Shaper
@@ -32,7 +32,7 @@ def fit(shaper: Shaper, settings: Settings, seed: int, device: str, advance: Cal
     if recipe.is_warm:
         load_warm_start(gan, settings.warm_start)
     gan.to(device)
-    losses = (_guided if settings.inducer else _unguided)(gan, shaper, settings, random)
+    losses = (_held if recipe.is_held else _anchored)(gan, shaper, settings, random)
     for scales in settings.stages:
         trained = [part for at in scales for part in (gan.generator.stages[at], gan.critics[at])]
         if scales.start:
@@ -53,14 +53,21 @@ def fit(shaper: Shaper, settings: Settings, seed: int, device: str, advance: Cal
     return gan.generator.cpu().requires_grad_(False)
 
 
-def _unguided(gan: CharGan, shaper: Shaper, settings: Settings, random: torch.Generator) -> Losses:
+def _anchored(gan: CharGan, shaper: Shaper, settings: Settings, random: torch.Generator) -> Losses:
     real = _tensor(shaper.source.shade, gan)
     coarsest = shapes_of(real.shape[2:], gan.dimensions)[0]
     anchor = torch.randn(1, LATENT_CHANNELS, *coarsest, generator=random).to(real.device)
-    return lambda scales: unguided_losses(gan, real, anchor, scales, settings.mixture, random)
+    rng = np.random.default_rng(random.initial_seed())
+    guides = [_tensor(shaper.shape(1, rng).guide, gan) for _ in range(GUIDES if settings.inducer else 0)]
+
+    def losses(scales: range) -> dict[str, Tensor]:
+        guide = guides[rng.integers(GUIDES)] if guides else None
+        return anchored_losses(gan, real, guide, anchor, scales, settings.mixture, random)
+
+    return losses
 
 
-def _guided(gan: CharGan, shaper: Shaper, settings: Settings, random: torch.Generator) -> Losses:
+def _held(gan: CharGan, shaper: Shaper, settings: Settings, random: torch.Generator) -> Losses:
     rng, recipe = np.random.default_rng(random.initial_seed()), settings.recipe
     source = _tensor(shaper.source.shade, gan)
     shapes = [shaper.shape(1, rng) for _ in range(GUIDES)]
@@ -68,11 +75,9 @@ def _guided(gan: CharGan, shaper: Shaper, settings: Settings, random: torch.Gene
 
     def losses(scales: range) -> dict[str, Tensor]:
         chosen, joint = rng.integers((GUIDES, len(shaper.skeleton.joints)))
-        real, guide = source, guides[chosen]
-        # The critics judge patches, so a piece teaches them as well as the whole, unless they normalise.
-        if not gan.dimensions.is_normalised:
-            real = _around(real, shaper.skeleton.joints[joint])
-            guide = _around(guide, shapes[chosen].pose.joints[joint])
+        # The critics judge patches and do not normalise, so a piece teaches them as well as the whole.
+        real = _around(source, shaper.skeleton.joints[joint])
+        guide = _around(guides[chosen], shapes[chosen].pose.joints[joint])
         return guided_losses(gan, Batch(real, guide, guide), scales, recipe.spread, settings.mixture, random)
 
     return losses

@@ -29,7 +29,7 @@ class Batch(NamedTuple):
 def guided_losses(
     gan: CharGan, batch: Batch, scales: range, spread: float, has_mixture: bool, random: torch.Generator
 ) -> dict[str, Tensor]:
-    """With the inducer, at these scales. Where a spread is asked for, each guide is drawn twice."""
+    """Held to the guides, at these scales. Where a spread is asked for, each guide is drawn twice."""
     copies = 2 if spread else 1
     real, guides, wanted = (pyramid(each, gan.dimensions)[: scales.stop] for each in batch)
     shapes = shapes_of(batch.guides.shape[2:], gan.dimensions)[: scales.stop]
@@ -44,15 +44,25 @@ def guided_losses(
     return terms
 
 
-def unguided_losses(
-    gan: CharGan, real: Tensor, anchor: Tensor, scales: range, has_mixture: bool, random: torch.Generator
+def anchored_losses(
+    gan: CharGan,
+    real: Tensor,
+    guide: Tensor | None,
+    anchor: Tensor,
+    scales: range,
+    has_mixture: bool,
+    random: torch.Generator,
 ) -> dict[str, Tensor]:
-    """As in SinGAN: the latent `anchor` at the coarsest scale, with none after it, must draw the source."""
+    """As in SinGAN: the latent `anchor` at the coarsest scale, with none after it, must draw the source.
+
+    With the inducer, the anchor has the source for its guide. Only the critics judge what `guide` gives.
+    """
     reals = pyramid(real, gan.dimensions)[: scales.stop]
     shapes = shapes_of(real.shape[2:], gan.dimensions)[: scales.stop]
     first, *later = gan.generator.latents(1, shapes, has_mixture, random)
     latents = [torch.cat([first, anchor]), *(torch.cat([each, torch.zeros_like(each)]) for each in later)]
-    drawn = gan.generator(latents, None)
+    guides = None if guide is None else pyramid(torch.cat([guide, real]), gan.dimensions)
+    drawn = gan.generator(latents, guides)
     terms = _adversarial(gan, reals, [each[:1] for each in drawn], scales, random)
     errors = [_reconstruction(drawn[scale][1:], reals[scale]) for scale in scales]
     return terms | {"reconstruction": torch.stack(errors).sum()}

@@ -129,7 +129,8 @@ class Model:
     def _image(self, shape: Shape, drawn: Values) -> Image.Image:
         warper = self.shaper.warper
         if self.settings.inducer:
-            return warper.source.image(warper.developed(shape.warp, shape.guide, drawn))
+            is_held = self.settings.recipe.is_held
+            return warper.source.image(warper.developed(shape.warp, shape.guide, drawn, is_held))
         return warper.source.image(warper.coloured(drawn))
 
     @torch.no_grad()
@@ -140,7 +141,8 @@ class Model:
         if not self.settings.inducer:
             return np.asarray(generator(latents, None)[-1][0, 0].numpy())
         guides = pyramid(torch.from_numpy(shape.guide)[None, None], generator.dimensions)
-        return near(generator(latents, guides)[-1][0, 0].numpy(), shape.guide)
+        drawn = np.asarray(generator(latents, guides)[-1][0, 0].numpy())
+        return near(drawn, shape.guide) if self.settings.recipe.is_held else drawn
 
 
 def refuse_variety(variety: float) -> None:

@@ -35,9 +35,11 @@ class Recipe:
     """From the warm start. Otherwise from random weights."""
     spread: float = 0.0
     """In pixels: how far apart two latents must put an edge. The paper asks nothing of the kind."""
+    is_held: bool = False
+    """A sample is trained to match its guide, and kept within a pixel of it. The paper does neither."""
 
 
-QUICK = Recipe(Dimensions(3, 16, False, 128, 16), False, 60, 4e-4, is_warm=True, spread=0.4)
+QUICK = Recipe(Dimensions(3, 16, False, 128, 16), False, 60, 4e-4, is_warm=True, spread=0.4, is_held=True)
 # With no guide to draw from, the generator must learn the character itself, which no warm start knows.
 QUICK_WITHOUT_INDUCER = Recipe(Dimensions(4, 16, True, 48, 16, 11), True, 500, 1e-3)
 PAPER = Recipe(Dimensions(8, 32, True, 250, 25, 25), True, 3000, 2e-4)

@@ -13,7 +13,7 @@ MOST_KNOTS = 56
 SLACK = 0.15
 # Paper is added around the picture, by this share of its longer side.
 SURROUND = 0.3
-# The generator moves an edge by no more than this many pixels.
+# A generator that is held to its guide moves an edge by no more than this many pixels.
 REACH = 1
 
 
@@ -44,11 +44,11 @@ class Warper:
     def guide(self, warp: Values) -> Values:
         return _carried(self.shade, warp).clip(self.source.shade.min(), self.source.shade.max())
 
-    def developed(self, warp: Values, guide: Values, drawn: Values) -> Values:
+    def developed(self, warp: Values, guide: Values, drawn: Values, is_held: bool = True) -> Values:
         """The source's own pixels, carried by the warp, with what the generator changed in the guide."""
         source, shape = self.source, self.source.pixels.shape[:2]
         zooms = np.divide(shape, guide.shape, dtype=np.float32)[::-1]
-        if shape[0] > len(guide):
+        if is_held and shape[0] > len(guide):
             # Enlarged, a moved edge would be a blur beside the sharp one. So the sharp one is moved.
             return _carried(self.pixels, rescaled((warp + _movement(guide, drawn)) * zooms, shape))
         pixels = _carried(self.pixels, rescaled(warp * zooms, shape)).clip(*source.tones)

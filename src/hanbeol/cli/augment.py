@@ -76,9 +76,10 @@ def augment(
         print(f"Wrote {output}: {_told(made)}\nLook at {output / CONTACT_SHEET}")
     if short := [each for each in made["sources"] if each["samples"] < count]:
         others = f", and {len(short) - 1:,} more fell short" if short[1:] else ""
+        cure = "give a cleaner image" if short[0]["inducer"] else "train without --no-inducer"
         raise HanbeolError(
             f"only {short[0]['samples']:,} of {count:,} samples of {short[0]['source']} kept its strokes"
-            f"{others}: give a cleaner image, or keep every sample with --no-check"
+            f"{others}: {cure}, or keep every sample with --no-check"
         )
 
 
