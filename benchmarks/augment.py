@@ -30,7 +30,7 @@ TILE, SHOWN = 96, 12
 
 
 def guides(model: Model) -> list[Sample]:
-    """The inducer's warps as they are, with no network."""
+    """The inducer's warps as they are, with no network. Their poses are not the model's samples'."""
     shaper, rng, samples = model.shaper, np.random.default_rng(0), []
     for shape in (shaper.shape(1, rng) for _ in range(MEASURED)):
         image = shaper.source.image(shaper.warper.developed(shape.warp, shape.guide, shape.guide))
