@@ -187,6 +187,8 @@ def as_jpeg(pixels, quality):
 
 
 UNSEEN = ripples, slices, retracing, feathering, scattering, scratching
+# These resemble the tremor, the slips and the gaps that training has.
+LIKE_TRAINING = ripples, feathering, scratching
 NUISANCES = {
     "paper": [lambda p, tint=tint: np.uint8(p * tint) for tint in ((0.96, 0.9, 0.74), (0.72, 0.82, 0.95))],
     "lighting": [
@@ -235,7 +237,7 @@ def on_real(options):
                 score_of(appraiser, fault(crop, size, a, np.random.default_rng(number))) for a in (0.5, 1)
             )
             # A refusal counts as a wrong order.
-            for group in fault.__name__, "all":
+            for group in fault.__name__, "like" if fault in LIKE_TRAINING else "unlike", "all":
                 orders[group] += [mild < score, strong < mild, strong < score]
             ladders.append(f"{mild:.1f} {strong:.1f}")
         print(

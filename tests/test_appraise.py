@@ -1,5 +1,6 @@
 import io
 import json
+from importlib.resources import files
 
 import numpy as np
 import pytest
@@ -7,22 +8,23 @@ import torch
 from calligraphy import LINE, SIZE, blotted, handwritten, holds, middle_of, shaken, written
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from PIL import Image, ImageDraw, ImageOps
+from PIL import Image, ImageDraw, ImageFilter, ImageOps
 from scipy import ndimage
 from specimens import BOLD, GOTHIC, picture
 from typer.testing import CliRunner
 
 import hanbeol
 from hanbeol import HanbeolError
+from hanbeol.appraisal import framing
 from hanbeol.appraisal.control.faults import Faults
 from hanbeol.appraisal.critique.copying import copies, habits
 from hanbeol.appraisal.critique.directions import turn_between
 from hanbeol.appraisal.model import KIND, SHIPPED, VERSION
-from hanbeol.appraisal.writing import NoWriting
+from hanbeol.appraisal.writing import NoWriting, Writing, find_writing
 from hanbeol.cli import app
 from hanbeol.evaluation.sources import open_source
 from hanbeol.glyphs.glyph import Box, Glyph
-from hanbeol.intake.cuts import Cut
+from hanbeol.intake.cuts import Cut, Page
 from hanbeol.training.weights import load_weights, save_weights
 
 
@@ -97,6 +99,51 @@ def test_the_map_adds_up_to_the_score_and_finds_a_blot(appraise):
     row, column = np.unravel_index(ndimage.gaussian_filter(found.moved, 8).argmin(), found.moved.shape)
     place = found.writing.on_page(Box(column, row, column, row))
     assert np.hypot(*np.subtract(place.centre, middle_of(2))) < 0.7 * SIZE
+
+
+@pytest.mark.parametrize("vertical", [False, True])
+def test_blots_at_the_ends_of_a_long_line_lower_the_score_and_are_on_the_map(appraise, vertical):
+    line, model = written(LINE * 4, vertical=vertical), appraise.__self__.model
+    ends = [middle_of(place)[:: -1 if vertical else 1] for place in (*range(5), *range(23, 28))]
+    clean, found = (model.score(writing_of(image)) for image in (line, blotted(line, *ends)))
+    assert found.value < clean.value - 1.5
+    assert found.moved.sum() == pytest.approx(found.value - float(model.head(model.best)), abs=0.15)
+    first, *middle, last = (part.sum() for part in np.array_split(found.moved.sum(int(vertical)), 5))
+    assert max(first, last) < min(-0.5, *middle)
+
+
+def writing_of(image):
+    return find_writing(Page("a piece", np.asarray(image.convert("RGB"))))
+
+
+def inked_all_over(height, width):
+    ink = np.full((height, width), 255, np.uint8)
+    return Writing("a page", ink, ink, ink, framing.SYLLABLE, 4, Box(0, 0, width, height))
+
+
+@settings(max_examples=25)
+@given(st.integers(20, 1200), st.integers(20, 1200))
+def test_the_views_show_all_the_ink_and_tiles_count_it_once(height, width):
+    writing = inked_all_over(height, width)
+    views = framing.glances(writing)
+    if views[0].weights is None:
+        assert (len(views[0].rows), len(views[0].columns)) == (height, width)
+    else:
+        counted = sum(view.on_writing(view.weights, writing) for view in views)
+        assert counted.min() == pytest.approx(counted.max(), rel=1e-4) and counted.min() > 0
+
+
+def test_a_huge_piece_gets_few_tiles_and_a_warning(caplog):
+    views = framing.glances(inked_all_over(3000, 2500))
+    assert len(views) <= framing.MOST_TILES and "give it in sections" in caplog.text
+    assert (views[0].rows[0], views[-1].rows[-1], views[-1].columns[-1]) == (0, 2999, 2499)
+
+
+def test_a_logo_is_refused_and_a_syllable_in_one_piece_is_not(appraise):
+    with pytest.raises(NoWriting, match="one solid shape"):
+        appraise(Image.open(files("skimage.data") / "logo.png"))
+    joined = picture(BOLD, "로", 300).filter(ImageFilter.MinFilter(15))
+    assert ndimage.label(np.asarray(joined) < 128)[1] == 1 and appraise(joined).score > 1
 
 
 def _unwritten():

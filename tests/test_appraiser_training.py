@@ -83,6 +83,54 @@ def test_ratings_are_read_as_people_save_them(folder, text, encoding):
     assert ratings_in(folder, saved(folder, text, encoding)) == EXPECTED
 
 
+@pytest.mark.parametrize(
+    ("header", "cells", "ratings"),
+    [
+        ("mean_rating,n_raters", "2.4,5", [2.4]),
+        ("평균,평가자 수", "2.4,5", [2.4]),
+        ("rating_mean,rating_count", "2.4,5", [2.4]),
+        ("mean,ratings", "2.4,5", [2.4]),
+        ("mean,difficulty", "2.4,5", [2.4]),
+        ("mean,kim,lee,park", "2.3,2,2,3", [2, 2, 3]),
+        ("rating,rating_n", "2,5", [2]),
+        ("rating,rating_sd,rating_id", "2,1.1,3", [2]),
+        ("점수,점수(표준편차),최고 점수", "2,1.1,4", [2]),
+        ("rating,confidence_score", "2,5", [2]),
+        ("kim,lee,n_raters,sd", "3,6,2,2.1", [3, 6]),
+        ("rating_l,rating_m,rating_n", "2,3,4", [2, 3, 4]),
+        ("r1,r2,r3", "5E+00,2.50e0,35E-01", [2.5, 3.5, 5]),
+    ],
+)
+def test_counts_and_spreads_are_no_ratings(folder, header, cells, ratings):
+    assert ratings_in(folder, saved(folder, f"image,{header}\n007.png,{cells}\n")) == {"007.png": ratings}
+
+
+def test_the_columns_of_ratings_are_named(folder, caplog):
+    with caplog.at_level("INFO", "hanbeol"):
+        ratings_in(folder, saved(folder, "image,Mean,n_raters\n007.png,2.4,5\n"))
+    assert caplog.messages[-1].endswith("the ratings are those under Mean")
+
+
+@pytest.mark.parametrize("absent", ["lee/c.png", "lee/c", "b/007.png"])
+def test_an_absent_image_gives_its_rating_to_no_namesake(folder, absent):
+    table = saved(folder, f"image,rating\nb/c.png,7\n007.png,7\n{absent},1\n")
+    rated, left_out = collect(read_entries([table]), folder)
+    assert [each.ratings for each in rated] == [[7], [7]]
+    assert len(left_out) == 1 and f"has no image {absent}" in left_out[0].reason
+
+
+@pytest.mark.parametrize("shared", ["one writer", "one piece", "copies of one image", None])
+def test_a_split_column_that_leaks_is_warned_of(caplog, shared):
+    images = [Rated(Path(str(n)), traits={"split": ("train", "valid", "test")[n // 3]}) for n in range(9)]
+    looks = [*range(8), 0 if shared == "copies of one image" else 8]
+    if shared in ("one writer", "one piece"):
+        for image in images[::8]:
+            image.traits[shared.split()[1]] = "a"
+    assert split(images, looks, 0).test == [6, 7, 8]
+    warning = f"the split column puts {shared} in two parts, which flatters the figures: 0 and 8"
+    assert caplog.messages == ([warning] if shared else [])
+
+
 def test_ratings_are_read_from_a_workbook(folder):
     book = openpyxl.Workbook()
     for row in ("이미지", "점수 1", "점수 2"), (7, 5, 6), ("가을", 2, 3.5), ("c", 7, None):
@@ -100,6 +148,8 @@ def test_ratings_are_read_from_a_workbook(folder):
         (LONG + "007.png,Kim,4\n", "row 7: kim has rated 007.png before"),
         (LONG.replace(".png", ".gif"), "give the folder of the rated images"),
         ("007.png,5\n", "no header"),
+        ("image,rating\n007.png,5E+01\n", "row 2: the rating is"),
+        ("image,rating\nkim/007.png,5\nlee/007.png,1\n", "would both be"),
         ("image,note\n007.png,fine\n", "no column of ratings"),
         ("image,rating,split\n007.png,5,later\n", "write train, valid or test"),
     ],

@@ -1,7 +1,8 @@
-"""What a network sees of the writing: one grey picture, ink high, on a canvas of a fixed shape."""
+"""What a network sees of the writing: grey pictures, ink high, on a canvas of a fixed shape."""
 
+import logging
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -11,6 +12,8 @@ from scipy.ndimage import maximum_filter1d
 from hanbeol.appraisal.writing import Writing
 from hanbeol.glyphs.glyph import Ink
 from hanbeol.intake.ink import Grey, pen_darkness, resized
+
+log = logging.getLogger(__name__)
 
 Shape = tuple[int, int]
 Indices = NDArray[np.intp]
@@ -29,10 +32,14 @@ CANVASES = tuple(
     sorted({way for short, longs in _LYING.items() for n in longs for way in ((short, n), (n, short))})
 )
 NEARLY = 0.96
+# Out of 255: a fainter pixel is bare paper.
+INKED = 60
 # The further scales at which a small piece is seen, and the pixels that all of its views may have.
 ZOOMS, GLANCED_PIXELS = (0.94, 1.05, 0.89, 0.97, 1.09), 125_000
 # In syllables: wider bands of bare paper are narrowed to this.
 WIDEST_GAP = 0.5
+# A piece that is too large for one canvas is seen in up to this many, which hold about 50 syllables each.
+MOST_TILES = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +50,8 @@ class View:
     rows: Indices
     """Which of those rows the picture shows, in its middle."""
     columns: Indices
+    weights: Ink | None = None
+    """Of a tile: how much each pixel of the picture counts, against those of the other tiles."""
 
     @classmethod
     def of(cls, scaled: Grey, rows: Indices, columns: Indices, canvas: Shape) -> "View":
@@ -75,19 +84,22 @@ class View:
 
 
 def close(writing: Writing, canvas: Shape | None = None, zoom: float = 1.0) -> View:
-    """The strokes at one scale, whatever the piece. Of a full page it is the middle: about 50 syllables."""
-    scaled = resized(writing.ink, zoom * SYLLABLE / writing.size)
-    inked = scaled > 60
-    rows, columns = (
-        np.flatnonzero(maximum_filter1d(inked.any(axis), round(WIDEST_GAP * SYLLABLE))) for axis in (1, 0)
-    )
+    """The strokes at one scale, whatever the piece. Of one that is too large for a canvas, the middle."""
+    scaled, rows, columns = _narrowed(writing, zoom)
     height, width = canvas or _canvas(len(rows), len(columns))
     return View.of(scaled, _central(rows, height), _central(columns, width), (height, width))
 
 
 def glances(writing: Writing) -> list[View]:
-    """Close views at several scales, as many as take no longer than one of a page. Their mean is steadier."""
-    first = close(writing)
+    """Close views of all of the piece: tiles of a large one, and a small one at several scales.
+
+    The mean over scales is steadier, and there are as many as take no longer than one tile of a page.
+    """
+    first, (scaled, rows, columns) = close(writing), _narrowed(writing)
+    if np.count_nonzero(first.picture > INKED) < np.count_nonzero(scaled > INKED):
+        if len(tiles := _tiles(scaled, rows, columns, writing.name)) > 1:
+            return tiles
+        first = close(writing, tiles[0].picture.shape)
     zooms = ZOOMS[: max(0, GLANCED_PIXELS // first.picture.size - 1)]
     return [first, *(close(writing, first.picture.shape, zoom) for zoom in zooms)]
 
@@ -97,6 +109,44 @@ def whole(writing: Writing) -> View:
     scaled = resized(writing.dark, WHOLE_SIDE / max(writing.dark.shape))
     scaled = np.asarray(cv2.convertScaleAbs(scaled, alpha=230 / pen_darkness(writing.dark)), np.uint8)
     return View.of(scaled, np.arange(scaled.shape[0]), np.arange(scaled.shape[1]), (WHOLE_SIDE, WHOLE_SIDE))
+
+
+def _narrowed(writing: Writing, zoom: float = 1.0) -> tuple[Grey, Indices, Indices]:
+    """The ink at the network's scale, and those of its rows and columns that are near any."""
+    scaled = resized(writing.ink, zoom * SYLLABLE / writing.size)
+    inked = scaled > INKED
+    rows, columns = (
+        np.flatnonzero(maximum_filter1d(inked.any(axis), round(WIDEST_GAP * SYLLABLE))) for axis in (1, 0)
+    )
+    return scaled, rows, columns
+
+
+def _tiles(scaled: Grey, rows: Indices, columns: Indices, name: str) -> list[View]:
+    """As few as cover the piece, spread evenly from end to end. Ink that two of them show counts once."""
+
+    def needed(canvas: Shape) -> list[int]:
+        return [math.ceil(len(rows) / canvas[0]), math.ceil(len(columns) / canvas[1])]
+
+    canvas = min(CANVASES, key=lambda each: (math.prod(needed(each)), math.prod(each)))
+    counts = needed(canvas)
+    if math.prod(counts) > MOST_TILES:
+        log.warning("%s is so large that its score is of parts spread over it: give it in sections", name)
+    while math.prod(counts) > MOST_TILES:
+        counts[counts.index(max(counts))] -= 1
+    bands, strips = map(_spread, (rows, columns), canvas, counts)
+    views = [View.of(scaled, band, strip, canvas) for band in bands for strip in strips]
+    times_down, times_across = (np.bincount(np.concatenate(each)) for each in (bands, strips))
+    tiles = []
+    for view in views:
+        times = np.ones(canvas, np.float32)
+        times[view._middle] = np.outer(times_down[view.rows], times_across[view.columns])
+        tiles.append(replace(view, weights=np.asarray(view.picture.mean() / times, np.float32)))
+    return tiles
+
+
+def _spread(indices: Indices, length: int, count: int) -> list[Indices]:
+    starts = np.linspace(0, max(0, len(indices) - length), count).round().astype(int)
+    return [indices[start : start + length] for start in starts]
 
 
 def _canvas(rows: int, columns: int) -> Shape:

@@ -10,11 +10,11 @@ import numpy as np
 import torch
 from pydantic import Field, TypeAdapter
 from torch import Tensor
-from torch.nn.functional import interpolate
+from torch.nn.functional import avg_pool2d, interpolate
 
 from hanbeol.appraisal.examples import Example, as_input
-from hanbeol.appraisal.framing import glances, whole
-from hanbeol.appraisal.neck import UNDER_NECK, Neck, packed
+from hanbeol.appraisal.framing import View, glances, whole
+from hanbeol.appraisal.neck import PLACE, UNDER_NECK, Neck, packed
 from hanbeol.appraisal.network import HIGHEST, LOWEST, Architecture, Head, Stages, Trunk, pooled
 from hanbeol.appraisal.writing import Writing
 from hanbeol.errors import HanbeolError
@@ -57,7 +57,7 @@ class Score(NamedTuple):
 
 
 def save_model(path: Path, scorer: "Scorer", valid: Sequence[Example], pieces: int) -> Card:
-    """The interval is split-conformal: it holds its share of the validation errors, and a little more."""
+    """The interval holds its share of the validation errors. They chose the weights too, so it is narrow."""
     features, scores = scorer.eval().features(valid), np.array([example.score for example in valid])
     errors = np.sort(np.abs(scorer.predict(valid) - scores))
     margin = round(float(errors[min(len(errors), math.ceil(COVERAGE * (len(errors) + 1))) - 1]), 3)
@@ -103,14 +103,24 @@ class Model:
         views, margin = glances(writing) if self.card.is_control else [whole(writing)], self.card.margin
         with torch.no_grad():
             pictures = as_input(np.stack([view.picture for view in views]), self.best.device)
-            stages = (
-                self.neck.stages(packed(self.trunk, pictures)) if self.neck else self.trunk.stages(pictures)
-            )
+            stages = self._stages(pictures, views)
             features = pooled(stages).mean(0)
             value = float(self.head(features))
         parts = self._parts(stages, features, pictures.shape[1:]).numpy() / len(views)
         moved = np.sum([view.on_writing(own, writing) for view, own in zip(views, parts, strict=True)], 0)
         return Score(value, (max(LOWEST, value - margin), min(HIGHEST, value + margin)), moved)
+
+    def _stages(self, pictures: Tensor, views: list[View]) -> Stages:
+        if not self.neck:
+            return self.trunk.stages(pictures)
+        if not (of_tiles := [view.weights for view in views if view.weights is not None]):
+            return self.neck.stages(packed(self.trunk, pictures))
+        # One at a time, since the trunk's maps of a whole page would take a gigabyte.
+        ((maps, weights),) = self.neck.stages(
+            torch.cat([packed(self.trunk, each[None]) for each in pictures])
+        )
+        weights = weights * avg_pool2d(pictures.new_tensor(np.stack(of_tiles))[:, None], PLACE)
+        return [(maps, weights * (len(views) / weights.sum()))]
 
     def _parts(self, stages: Stages, features: Tensor, shape: torch.Size) -> Tensor:
         """Integrated gradients (Sundararajan et al., 2017) of the head, shared out among each view's pixels.

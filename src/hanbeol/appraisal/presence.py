@@ -10,7 +10,7 @@ import numpy as np
 from hanbeol.appraisal.critique.letters import letters_without_text
 from hanbeol.appraisal.writing import NoWriting, Writing
 from hanbeol.intake.ink import bare_paper, pen_darkness
-from hanbeol.intake.writing.blots import Mask, blots_of, grown
+from hanbeol.intake.writing.blots import Blots, Mask, blots_of, grown
 from hanbeol.intake.writing.cutter import UNUSABLE
 from hanbeol.intake.writing.evidence import HANGUL_PAGE, PLAIN
 
@@ -29,6 +29,11 @@ SIGNS = {
 }
 # Ink whose tones vary by less than this is plainly one ink, and may cover what it likes.
 FLAT = 0.22
+# A silhouette has this share of the ink in one piece.
+ONE_PIECE = 0.95
+# In lengths of that piece: how thick its body is. And the body's share of it, which is lower for a syllable
+# whose strokes have run together.
+THICK, BODY = 0.2, 0.85
 
 
 def refuse_unwritten(writing: Writing) -> None:
@@ -46,6 +51,18 @@ def refuse_unwritten(writing: Writing) -> None:
     )
     if doubt >= 1 and not _reads_as_hangul(writing):
         raise NoWriting(writing.name, "it looks like a scene or a texture, or is too blurred")
+    if _is_silhouette(blots) and not _reads_as_hangul(writing):
+        raise NoWriting(writing.name, "it is one solid shape, like a silhouette or a logo")
+
+
+def _is_silhouette(blots: Blots) -> bool:
+    largest = 1 + int(blots.areas[1:].argmax())
+    if blots.areas[largest] < ONE_PIECE * blots.areas[1:].sum():
+        return False
+    radius = THICK / 2 * blots.sides[largest].max()
+    core = cv2.distanceTransform(np.pad(blots.labels == largest, 1).view(np.uint8), cv2.DIST_L2, 3) > radius
+    body = cv2.distanceTransform((~core).view(np.uint8), cv2.DIST_L2, 3) <= radius
+    return bool(body.sum() > BODY * blots.areas[largest])
 
 
 def _signs(writing: Writing, solid: Mask) -> dict[str, float]:

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from statistics import fmean
 
@@ -48,16 +49,11 @@ class Rated:
 def collect(entries: Sequence[Entry], folder: Path) -> tuple[list[Rated], list[Dropped]]:
     """In the order of the files, whatever that of the rows; and the names that came to nothing."""
     files = pictures_below(folder)
-    index: dict[str, set[Path]] = {}
-    for file in files:
-        relative = file.relative_to(folder)
-        for name in (*_endings(relative.as_posix()), *_endings(relative.with_suffix("").as_posix())):
-            index.setdefault(name, set()).add(file)
-    own = {_endings(file.relative_to(folder).as_posix())[0]: file for file in files}
+    finder = _Finder(folder, files)
     rated: dict[Path, Rated] = {}
     missing: dict[str, Dropped] = {}
     for entry in entries:
-        if found := _file_of(entry, own, index):
+        if found := finder.file_of(entry):
             rated.setdefault(found, Rated(found)).add(entry)
         else:
             missing.setdefault(
@@ -77,17 +73,50 @@ def collect(entries: Sequence[Entry], folder: Path) -> tuple[list[Rated], list[D
     ]
 
 
-def _file_of(entry: Entry, own: dict[str, Path], index: dict[str, set[Path]]) -> Path | None:
-    for name in _endings(entry.image):
-        if name in own:
-            return own[name]
-        if len(found := sorted(index.get(name, ()))) > 1:
-            raise HanbeolError(
-                f"{entry.place}: {entry.image} may be {found[0]} or {found[1]}: write its whole name"
-            )
-        if found:
-            return found[0]
-    return None
+class _Finder:
+    """A name may have more folders than its file has below `folder`, or fewer, but never other ones."""
+
+    def __init__(self, folder: Path, files: Sequence[Path]) -> None:
+        self.exact = {file.relative_to(folder).as_posix(): file for file in files}
+        self.by_whole: dict[str, set[Path]] = {}
+        self.by_ending: dict[str, set[Path]] = {}
+        for relative, file in self.exact.items():
+            for endings in _endings(relative), _endings(relative.removesuffix(file.suffix)):
+                self.by_whole.setdefault(endings[0], set()).add(file)
+                for name in endings:
+                    self.by_ending.setdefault(name, set()).add(file)
+        self.subfolders = {name.split("/")[0] for name in self.by_whole if "/" in name}
+        self.subfolders.discard(_endings(folder.resolve().name)[0])
+        # For each file, the first name that had more folders, and the innermost of those.
+        self.longer: dict[Path, tuple[str, str]] = {}
+
+    def file_of(self, entry: Entry) -> Path | None:
+        if entry.image in self.exact:
+            return self.exact[entry.image]
+        endings = _endings(entry.image)
+        if found := self.by_whole.get(endings[0]) or self.by_ending.get(endings[0]):
+            return _only(found, entry)
+        for longer, name in pairwise(endings):
+            outer = longer.split("/")[0]
+            if name in self.by_whole and outer not in self.subfolders:
+                file = _only(self.by_whole[name], entry)
+                first, its_outer = self.longer.setdefault(file, (entry.image, outer))
+                if outer != its_outer:
+                    raise HanbeolError(
+                        f"{entry.place}: {entry.image} and {first} would both be {file}: "
+                        "give the folder that holds both, or write one name"
+                    )
+                return file
+        return None
+
+
+def _only(files: set[Path], entry: Entry) -> Path:
+    first, *others = sorted(files)
+    if others:
+        raise HanbeolError(
+            f"{entry.place}: {entry.image} may be {first} or {others[0]}: write its whole name"
+        )
+    return first
 
 
 def _endings(path: str) -> list[str]:

@@ -29,9 +29,9 @@ class Split:
 
 
 def split(images: Sequence[Rated], looks: Sequence[Hashable], seed: int) -> Split:
-    """Images with equal `looks` are copies of one, and stay together too."""
+    """Images with equal `looks` are exact copies of one, and stay together too, unless a column says."""
     if any("split" in image.traits for image in images):
-        return _as_given(images)
+        return _as_given(images, looks)
     traits = [trait for trait in ("writer", "piece") if any(trait in image.traits for image in images)]
     for first, by in enumerate([*traits, "image"]):
         if parts := _dealt(_groups(images, looks, traits[first:]), seed):
@@ -69,7 +69,7 @@ def _dealt(groups: list[list[int]], seed: int) -> list[list[int]] | None:
     return parts if min(map(len, parts)) >= FEWEST else None
 
 
-def _as_given(images: Sequence[Rated]) -> Split:
+def _as_given(images: Sequence[Rated], looks: Sequence[Hashable]) -> Split:
     if unsaid := next((image for image in images if "split" not in image.traits), None):
         raise HanbeolError(
             f"{unsaid.file} has no split, and other images have: fill the column, or remove it"
@@ -81,7 +81,24 @@ def _as_given(images: Sequence[Rated]) -> Split:
         raise HanbeolError(
             f"the split column must give {FEWEST} images or more to each of {', '.join(PARTS)}"
         )
-    homes = {(image.traits["writer"], image.traits["split"]) for image in images if "writer" in image.traits}
-    if len(homes) > len(dict(homes)):
-        log.warning("the split column puts one writer in two parts, which flatters the figures")
+    kin: dict[str, Sequence[Hashable]] = {
+        "one writer": [image.traits.get("writer") for image in images],
+        # Writers may copy one piece, or each number theirs from 1.
+        "one piece": [
+            (image.traits.get("writer"), image.traits["piece"]) if "piece" in image.traits else None
+            for image in images
+        ],
+        "copies of one image": looks,
+    }
+    for what, keys in kin.items():
+        homes: dict[Hashable, Rated] = {}
+        for key, image in zip(keys, images, strict=True):
+            if key is not None and homes.setdefault(key, image).traits["split"] != image.traits["split"]:
+                log.warning(
+                    "the split column puts %s in two parts, which flatters the figures: %s and %s",
+                    what,
+                    homes[key].file,
+                    image.file,
+                )
+                break
     return Split("column", *parts)

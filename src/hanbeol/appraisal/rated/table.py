@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 
@@ -28,18 +29,30 @@ HEADINGS = {
     "piece": r"(piece|work|artwork|작품)(id|name|명|이름|번호)?",
     "rater": r"(rater|judge|expert|reviewer|평가자|심사위원|심사자|전문가)(id|name|명|이름|번호)?",
     "split": r"split|set|분할",
-    "mean": r"(mean|average|avg|평균)(rating|score|점수|평점)?",
+    "mean": r"(mean|average|avg|평균)(ratings?|scores?|점수|평점)?"
+    r"|(ratings?|scores?|점수|평점)(mean|average|avg|평균)",
 }
 RATING = re.compile(
-    r"(rating|score|점수|평점)s?(\w{0,2}|\d+)|\w+(rating|score|점수|평점)"
+    r"(rating|score|점수|평점)(s?\d+)?"
     r"|(r|rater|judge|expert|평가자?|심사위원|심사|위원|전문가)(\d+|[a-z])"
 )
+# As in rating_a and kim_score, but also in confidence_score, so these give way to the above.
+LIKE_RATING = re.compile(r"(rating|score|점수|평점)s?\w{0,2}|\w+(rating|score|점수|평점)")
+# What is said of the ratings and is none, as in n_raters, rating_sd and 평가자 수.
+_OF = r"(rating|score|rater|judge|expert|reviewer|vote|점수|평점|평가자?|심사위원|심사자?|응답자?|전문가)s?"
+_STATISTIC = (
+    r"(n|no\.?|#|num|number|count|cnt|id|sd|std|stdev|stddev|se|sem|ci|var|variance|z|min|max|median|range"
+    r"|sum|total|수|개수|횟수|인원수?|표준편차|편차|분산|최[고저대소]|중앙값|합|합계|총)"
+)
+STATISTIC = re.compile(rf"{_STATISTIC}(of)?({_OF})?|{_OF}{_STATISTIC}|(rater|judge|expert|reviewer|vote)s")
+# A mean may be rounded to one decimal.
+ROUNDING = 0.051
 # Small whole numbers that are no ratings, although they may look it, and a column with no heading.
 BOOKKEEPING = re.compile(
     r"|no\.?|#|id|index|number|n|count|class|grade|year|age|rank|version"
     r"|(total|sum|std|sd|합계|총점).*|번호|순번|연번|학년|반|나이|순위|등수"
 )
-NUMBER = re.compile(r"\+?(\d{1,9}(?:[.,]\d+)?)(?:점|/7)?")
+NUMBER = re.compile(r"\+?(\d{1,9}(?:[.,]\d+)?(?:e[+-]?\d{1,2})?)(?:점|/7)?")
 # Between several ratings in one cell. One comma with no space is a decimal point.
 BETWEEN = re.compile(r"[;|\s]+|,\s+|,(?=.*,)|(?<=,\d),")
 SPLITS = {
@@ -113,6 +126,7 @@ def _entries(path: Path, table: list[Row]) -> Iterator[Entry]:
     rows = [Row(n, cells + [""] * (len(header) - len(cells))) for n, cells in table[1:] if cells != header]
     columns = {role: column for column, cell in reversed(list(enumerate(header))) if (role := _role(cell))}
     rated = _rating_columns(path, header, rows, columns)
+    log.info("%s: the ratings are those under %s", path, ", ".join(header[column] for column in rated))
     for number, cells in rows:
         place = f"{path}, row {number}"
         if any(cells[len(header) :]):
@@ -130,18 +144,46 @@ def _entries(path: Path, table: list[Row]) -> Iterator[Entry]:
 
 
 def _rating_columns(path: Path, header: list[str], rows: list[Row], columns: dict[str, int]) -> list[int]:
-    """Those that are headed as ratings; or else as raters, whose names we cannot know; or else as a mean."""
-    others = [
-        n for n, cell in enumerate(header) if not _role(cell) and not BOOKKEEPING.fullmatch(_heading(cell))
-    ]
-    if headed := [column for column in others if RATING.fullmatch(_heading(header[column]))]:
+    """Those that are headed as ratings; or else a guess, as at raters' names, unless a mean belies it."""
+    others = {
+        column: _heading(cell)
+        for column, cell in enumerate(header)
+        if not _role(cell) and not _is_bookkeeping(cell, header)
+    }
+    if headed := [column for column, name in others.items() if RATING.fullmatch(name)]:
+        if unsure := [
+            header[n] for n, name in others.items() if n not in headed and LIKE_RATING.fullmatch(name)
+        ]:
+            log.warning("%s: passed over %s: head raters rating1, rating2", path, ", ".join(unsure))
         return headed
-    if by_name := [column for column in others if _is_mostly_ratings([row.cells[column] for row in rows])]:
-        log.info("%s: taking %s as raters", path, ", ".join(header[column] for column in by_name))
-        return by_name
-    if "mean" in columns:
+    guessed = [column for column, name in others.items() if LIKE_RATING.fullmatch(name)] or [
+        column for column in others if _is_mostly_ratings([row.cells[column] for row in rows])
+    ]
+    if "mean" in columns and not (guessed and all(_agrees(row, guessed, columns["mean"]) for row in rows)):
         return [columns["mean"]]
+    if guessed:
+        return guessed
     raise HanbeolError(f"{path} has no column of ratings from {LOWEST} to {HIGHEST}: head it rating")
+
+
+def _is_bookkeeping(cell: str, header: list[str]) -> bool:
+    # With its remark, as in rating (SD).
+    name = re.sub(r"[()\[\]]", "", folded(cell))
+    if name.endswith("n") and f"{name[:-1]}l" in map(folded, header):
+        return False  # Among raters who go by letters, n is one of them.
+    return bool(
+        BOOKKEEPING.fullmatch(_heading(cell))
+        or STATISTIC.fullmatch(_heading(cell))
+        or STATISTIC.fullmatch(name)
+    )
+
+
+def _agrees(row: Row, raters: list[int], mean: int) -> bool:
+    """Whether the row's mean, if it gives one, is that of these columns."""
+    if (stated := _number(row.cells[mean])) is None:
+        return True
+    numbers = [number for column in raters for number in _numbers(row.cells[column]) if number is not None]
+    return bool(numbers) and abs(fmean(numbers) - stated) <= ROUNDING
 
 
 def _is_mostly_ratings(cells: list[str]) -> bool:
@@ -155,11 +197,15 @@ def _number(text: str) -> float | None:
     return float(match[1].replace(",", ".")) if match else None
 
 
+def _numbers(cell: str) -> list[float | None]:
+    text = re.sub(r"\s*(점|/\s*7)", "", unicodedata.normalize("NFKC", cell))
+    return [_number(part) for part in BETWEEN.split(text) if part]
+
+
 def _values(cell: str, place: str) -> list[float]:
     if plain(cell) in NOT_RATED:
         return []
-    text = re.sub(r"\s*(점|/\s*7)", "", unicodedata.normalize("NFKC", cell))
-    numbers = [_number(part) for part in BETWEEN.split(text) if part]
+    numbers = _numbers(cell)
     values = [number for number in numbers if number is not None and LOWEST <= number <= HIGHEST]
     if not values or len(values) < len(numbers):
         raise HanbeolError(
