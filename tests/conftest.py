@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import settings
 from specimens import GOTHIC, PHRASE, write_glyphs
@@ -6,6 +8,9 @@ import hanbeol
 from hanbeol.engines import Job, load_engine
 from hanbeol.glyphs.fonts import FontFile
 from hanbeol.glyphs.frame import align
+
+# The two test processes inherit this. With more threads each, they would fight for the cores.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
