@@ -24,7 +24,7 @@ try:
     from torchvision.models.detection.faster_rcnn import FasterRCNN, FastRCNNPredictor, TwoMLPHead
     from torchvision.ops import MultiScaleRoIAlign
 except ImportError as error:
-    raise HanbeolError('finding stroke elements needs an extra: pip install "hanbeol[neural]"') from error
+    raise HanbeolError('finding stroke elements needs an extra: pip install ".[neural]"') from error
 
 KIND, VERSION = "stroke element detector", 1
 
